@@ -2,18 +2,19 @@
 
 import fnmatch
 import os
-import shutil
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import OutputError, QueryError, blaming
+from mrlab.errors import QueryError, blaming
 from mrlab.formats.files import list_files
-from mrlab.hive.metastore import DEFAULT, Metastore, Table
+from mrlab.hive.changes import changing
+from mrlab.hive.locks import Locks
+from mrlab.hive.metastore import DEFAULT, Field, Metastore, Table
 from mrlab.hive.parsing import offset_of, refuse
-from mrlab.hive.storage import Storage, partition_folder
+from mrlab.hive.storage import Storage, partition_folder, real, visible_in
 from mrlab.messages import suggestion
 from mrlab.relational.expressions import Column, Row
 from mrlab.relational.sources import Delimited
@@ -21,12 +22,9 @@ from mrlab.relational.sources import Delimited
 
 class Catalog:
     def __init__(self, folder: Path) -> None:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self.metastore = Metastore(folder / "metastore.sqlite")
-            self.storage = Storage(folder, self.metastore)
-        except OSError as error:
-            raise OutputError(f"Cannot keep a warehouse in {folder}: {error}") from None
+        self.metastore = Metastore(folder / "metastore.sqlite")
+        self.storage = Storage(folder, self.metastore)
+        self.locks = Locks(folder)
         self.database = DEFAULT
         self.small_bytes = -1  # up to which a table is joined in memory without a hint
 
@@ -115,66 +113,72 @@ class Catalog:
             (name, str(value), "") for name, value in details.items() if value and in_detail
         ]
 
-    def owner_of(self, path: str) -> Table | None:
-        """The managed table that holds this file."""
-        folders = (
-            (table, Path(self.storage.folder(table))) for table in self._all() if not table.external
-        )
-        return next(
-            (
-                table
-                for table, folder in folders
-                if Path(path).resolve().is_relative_to(folder.resolve())
-            ),
-            None,
-        )
+    def holder_of(self, path: str) -> Table | None:
+        """Find the managed table in whose folder this file is."""
+        for table in self.metastore.all_tables():
+            if not table.external and self._holds(table, path):
+                return table
+        return None
 
-    def _all(self) -> list[Table]:
-        return [
-            t
-            for database in self.metastore.databases()
-            for t in self.metastore.tables(database).values()
-        ]
+    def _holds(self, table: Table, path: str) -> bool:
+        return real(path).is_relative_to(real(self.storage.folder(table)))
 
-    def refuse_foreign_files(self, table: Table) -> None:
-        """Before a new managed table takes a folder, or an old one empties it."""
-        folder = Path(self.storage.folder(table)).resolve()
-        for other in self._all() if not table.external else ():
-            if other.location and Path(other.location).resolve().is_relative_to(folder):
+    def refuse_shared_folder(self, table: Table, dropped: Sequence[Table] = ()) -> None:
+        """Refuse to take files from a managed table while an external table reads them."""
+        if table.external:
+            return
+        for other in self.metastore.all_tables():
+            if other.location and other not in dropped and self._holds(table, other.location):
                 raise QueryError(
                     f"The external table {other} has its files in the folder of {table}. Drop "
                     f"{other} first."
                 )
 
     def refuse_taken_folder(self, table: Table) -> None:
-        folder = self.storage.folder(table)
-        if (
-            not table.external
-            and os.path.lexists(folder)
-            and not (os.path.isdir(folder) and not os.listdir(folder))
-        ):
+        """Refuse a new managed table that would not start empty."""
+        folder = Path(self.storage.folder(table))
+        if table.external or not os.path.lexists(folder):
+            return
+        if not _has_no_data(folder, table.partitioned_by):
             raise QueryError(
-                f"{folder} is there already, and dropping the table would delete it. Choose "
-                "another "
-                "name, or make an EXTERNAL table with that LOCATION."
+                f"{folder} is there already, and is not an empty folder. Move it away, choose "
+                "another name, or make an EXTERNAL table with that LOCATION."
             )
 
-    def drop(self, table: Table) -> None:
-        self.refuse_foreign_files(table)
-        with self.storage.staging() as trash:
-            self.metastore.remove(table)
-            if not table.external and os.path.lexists(folder := self.storage.folder(table)):
-                shutil.move(folder, trash)
+    def drop(self, tables: Sequence[Table], database: str | None = None) -> str:
+        """Drop the tables and the database in one change, and describe any files that stay."""
+        for table in tables:
+            self.refuse_shared_folder(table, dropped=tables)
+        with changing(self.storage, self.locks) as change:
+            for table in tables:
+                change.drop_table(table)
+            if database:
+                change.drop_database(database)
+        folders = [Path(self.storage.folder(table)) for table in tables if not table.external]
+        notes = [
+            f" {folder} stays, with what the warehouse did not write or what was edited since."
+            for folder in folders
+            if visible_in(folder)
+        ]
+        return "".join(notes) + change.note
 
-    def drop_database(self, name: str, cascade: bool) -> None:
-        tables = self.metastore.tables(name).values()
+    def drop_database(self, name: str, cascade: bool) -> str:
+        tables = list(self.metastore.tables(name).values())
         if name == DEFAULT:
             raise QueryError("The database default always stays. Drop its tables.")
         if tables and not cascade:
             raise QueryError(f"The database {name} still has tables. Drop them, or add CASCADE.")
-        for table in sorted(tables, key=lambda table: not table.external):
-            self.drop(table)
-        self.metastore.remove_database(name)
-        with suppress(OSError):  # an external table's files may be in it
-            (self.storage.root / f"{name}.db").rmdir()
+        note = self.drop(tables, name)
         self.database = DEFAULT if self.database == name else self.database
+        return note
+
+
+def _has_no_data(folder: Path, partitioned_by: Sequence[Field]) -> bool:
+    """Tell whether a folder holds only empty partitions and hidden files, such as .DS_Store."""
+    inside = visible_in(folder)
+    if not partitioned_by or not inside:
+        return folder.is_dir() and not inside
+    first, *others = partitioned_by
+    return all(
+        path.name.startswith(f"{first.name}=") and _has_no_data(path, others) for path in inside
+    )

@@ -30,6 +30,16 @@ def create_database(catalog: Catalog, tree: Any) -> str:
     return f"The database {name} was there already."
 
 
+def is_there_already(catalog: Catalog, tree: Any) -> bool:
+    """Tell whether a CREATE statement names a table or a database that exists."""
+    name = tree.this.this if isinstance(tree.this, exp.Schema) else tree.this
+    if not isinstance(name, exp.Table) or not name.parts:
+        return False
+    if tree.kind != "TABLE":
+        return name.parts[-1].name.lower() in catalog.metastore.databases()
+    return name.name.lower() in catalog.metastore.tables((name.db or catalog.database).lower())
+
+
 def drop(catalog: Catalog, tree: Any) -> str:
     only(tree, "tables", "kind", "exists", "purge", "cascade", "restrict")
     name, *others = tree.args["tables"]
@@ -39,14 +49,17 @@ def drop(catalog: Catalog, tree: Any) -> str:
     if tree.kind == "TABLE":
         if may_lack and not catalog.find(name.db, name.name):
             return f"There was no table {name.name}."
-        catalog.drop(table := catalog.table_at(name))
+        table = catalog.table_at(name)
+        if note := catalog.drop([table]):
+            return f"Dropped the table {table}.{note}"
         return f"Dropped the table {table}{', but not' if table.external else ' and'} its files."
     database = ".".join(part.name for part in name.parts).lower()
     if may_lack and database not in catalog.metastore.databases():
         return f"There was no database {database}."
     with blaming(offset_of(name)):
-        catalog.drop_database(catalog.database_named(database), bool(tree.args.get("cascade")))
-    return f"Dropped the database {database}."
+        cascade = bool(tree.args.get("cascade"))
+        note = catalog.drop_database(catalog.database_named(database), cascade)
+    return f"Dropped the database {database}.{note}"
 
 
 def listing(catalog: Catalog, command: str, **parts: Any) -> tuple[list[str], Sequence[Row]]:

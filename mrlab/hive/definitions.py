@@ -76,7 +76,7 @@ class Definition:
         if table.location and not table.external:
             refuse(
                 tree,
-                "DROP would delete a managed table's LOCATION. Write CREATE EXTERNAL TABLE.",
+                "A managed table's files are in the warehouse. Write CREATE EXTERNAL TABLE.",
                 "LOCATION",
             )
         return table

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import QueryError, blaming
-from mrlab.formats.files import SIMULATED_HDFS, File, list_files
+from mrlab.formats.files import SIMULATED_HDFS, File, is_local, list_files
 from mrlab.hive.catalog import Catalog
-from mrlab.hive.metastore import Table
+from mrlab.hive.changes import changing
+from mrlab.hive.metastore import Entry, Table
 from mrlab.hive.parsing import offset_of, only, refuse
 from mrlab.hive.storage import free_name
 from mrlab.hive.writing import fixed_folder, fixed_partition, refuse_unwritable
@@ -23,14 +24,19 @@ def load(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:
     folder = _target(table, tree)
     with blaming(offset_of(tree.args["inpath"])):
         files = _files(path_of(tree.args["inpath"].name), local)
-    moving = [file for file in files if not local and _may_move(catalog, file, table)]
-    with catalog.storage.staging() as staged:
-        _copy(files, staged / folder)
-        catalog.storage.publish(staged, table, [folder], overwrite)
-        for file in moving:
-            file.fs.rm_file(file.path)
-    how = "Moved" if len(moving) == len(files) else "Copied"
-    return f"{how} {many(len(files), 'file')} into {table}."
+    # Without LOCAL, files move out of the simulated HDFS and out of other managed tables.
+    movable = [] if local else files
+    on_hdfs = [file for file in movable if hasattr(file.fs, "namenode")]
+    managed = [entry for file in movable if (entry := _managed_entry(catalog, file, table))]
+    with changing(catalog.storage, catalog.locks) as change:
+        _copy(files, change.staged / folder)
+        change.publish(table, [folder], overwrite)
+        for entry in managed:
+            change.remove(entry)
+    for file in on_hdfs:
+        file.fs.rm_file(file.path)
+    how = "Moved" if len(on_hdfs) + len(managed) == len(files) else "Copied"
+    return f"{how} {many(len(files), 'file')} into {table}.{change.note}"
 
 
 def _target(table: Table, tree: Any) -> str:
@@ -54,16 +60,18 @@ def _files(path: str, local: bool) -> list[File]:
     return files
 
 
-def _may_move(catalog: Catalog, file: File, table: Table) -> bool:
-    """Only out of the simulated HDFS or another managed table. Your own files are copied."""
-    if hasattr(file.fs, "namenode"):
-        return True
-    owner = catalog.owner_of(file.path)
-    if owner == table:
+def _managed_entry(catalog: Catalog, file: File, table: Table) -> Entry | None:
+    """Give the entry of a file that the warehouse wrote for another managed table."""
+    holder = catalog.holder_of(file.path) if is_local(file.fs) else None
+    if holder is None:
+        return None
+    if holder == table:
         raise QueryError(f"{file.name} is in {table} already. To copy rows, use INSERT.")
-    if owner:
-        catalog.refuse_foreign_files(owner)
-    return owner is not None
+    entry = catalog.storage.entry_of(Path(file.path))
+    if entry is None or entry.owner != holder.owner:
+        return None
+    catalog.refuse_shared_folder(holder)
+    return entry
 
 
 def _copy(files: Sequence[File], folder: Path) -> None:

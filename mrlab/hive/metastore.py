@@ -1,6 +1,7 @@
-"""The metastore: what the databases and tables are, in SQLite. Their rows are in plain files."""
+"""The metastore: the databases, the tables and a list of the files written, in SQLite."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,18 +13,35 @@ from mrlab.errors import InputError
 from mrlab.hive.serde import LEVELS, HiveText
 from mrlab.relational.types import Type
 
-VERSION = 1
+VERSION = 2
 DEFAULT = "default"
+EXTERNAL = "external tables"
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS databases (name TEXT PRIMARY KEY, comment TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS tables (
     database TEXT, name TEXT, definition TEXT NOT NULL, PRIMARY KEY (database, name)
 );
-CREATE TABLE IF NOT EXISTS written (file TEXT PRIMARY KEY);
+CREATE TABLE entries (
+    path BLOB PRIMARY KEY, owner TEXT, digest TEXT, change TEXT, is_certain INTEGER
+);
+CREATE INDEX entries_by_owner ON entries (owner);
+CREATE TABLE commits (id TEXT PRIMARY KEY);
 INSERT OR IGNORE INTO databases VALUES ('{DEFAULT}', '');
+DROP TABLE IF EXISTS written;
 PRAGMA user_version = {VERSION};
 """
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file or folder that the warehouse made."""
+
+    path: str  # relative if it is in the warehouse, which can then be moved or copied
+    owner: str  # a database's name, or `Table.owner`
+    digest: str = ""  # the SHA-256 of a file, and nothing for a folder
+    change: str = ""  # the id of the change that wrote a file
+    is_certain: bool = True  # false for a file that version 1 may or may not have written
 
 
 @dataclass(frozen=True)
@@ -54,31 +72,59 @@ class Table:
     def syntax(self) -> HiveText:
         return HiveText(self.separators, self.null)
 
+    @property
+    def owner(self) -> str:
+        """Give the name under which the table's files are listed.
+
+        All external tables share one, because their files outlast them.
+        """
+        return EXTERNAL if self.external else f"{self.database}.{self.name}"
+
     def __str__(self) -> str:
         return self.name if self.database == DEFAULT else f"{self.database}.{self.name}"
 
 
+@dataclass
+class Update:
+    """What one statement changes in the metastore, in one transaction."""
+
+    new_tables: list[Table] = field(default_factory=list)
+    dropped_tables: list[Table] = field(default_factory=list)
+    dropped_databases: list[str] = field(default_factory=list)
+    new_entries: list[Entry] = field(default_factory=list)
+    old_entries: list[Entry] = field(default_factory=list)
+
+
 class Metastore:
-    """It is opened for each question, so that several notebooks can share it."""
+    """The file `metastore.sqlite`, opened for each question so that notebooks can share it."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
+
+    def version(self) -> int:
+        """Give the version of the format, which is 0 before the metastore is made."""
+        if not self.path.exists():
+            return 0
+        [(version,)] = self._ask("PRAGMA user_version")
+        if version > VERSION:
+            raise InputError(f"{self.path} was made by a newer mrlab. Upgrade to open it.")
+        return int(version)
+
+    def set_up(self, entries: list[Entry]) -> None:
+        """Bring a new metastore, or one of version 1, to this version in one transaction."""
         with self._opened() as store:
-            [(version,)] = store.execute("PRAGMA user_version")
-            if version > VERSION:
-                raise InputError(f"{path} was made by a newer mrlab. Upgrade to open it.")
-            if not version:
-                store.executescript(_SCHEMA)
+            store.executescript(f"BEGIN IMMEDIATE; {_SCHEMA}")
+            _add_entries(store, entries)
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._path)) as store, store:
+            with closing(sqlite3.connect(self.path)) as store, store:
                 yield store
         except sqlite3.Error as error:
-            raise InputError(f"Cannot use the metastore {self._path}: {error}.") from None
+            raise InputError(f"Cannot use the metastore {self.path}: {error}.") from None
 
-    def _ask(self, sql: str, *values: str) -> list[Any]:
+    def _ask(self, sql: str, *values: str | bytes) -> list[Any]:
         with self._opened() as store:
             return store.execute(sql, values).fetchall()
 
@@ -91,30 +137,62 @@ class Metastore:
         )
         return {name: _table(json.loads(definition)) for name, definition in rows}
 
+    def all_tables(self) -> list[Table]:
+        return [table for name in self.databases() for table in self.tables(name).values()]
+
     def add_database(self, name: str, comment: str) -> None:
         self._ask("INSERT INTO databases VALUES (?, ?)", name, comment)
 
-    def remove_database(self, name: str) -> None:
-        self._ask("DELETE FROM databases WHERE name = ?", name)
-
-    def add(self, table: Table) -> None:
-        self._ask(
-            "INSERT INTO tables VALUES (?, ?, ?)",
-            table.database,
-            table.name,
-            json.dumps(asdict(table)),
-        )
-
-    def remove(self, table: Table) -> None:
-        self._ask("DELETE FROM tables WHERE database = ? AND name = ?", table.database, table.name)
-
-    def remember(self, files: list[str]) -> None:
-        """Those that we write outside the warehouse. Only they may ever be overwritten."""
+    def add_table(self, table: Table) -> None:
         with self._opened() as store:
-            store.executemany("INSERT OR IGNORE INTO written VALUES (?)", zip(files))
+            _add_table(store, table)
 
-    def remembers(self, file: str) -> bool:
-        return bool(self._ask("SELECT 1 FROM written WHERE file = ?", file))
+    def entry(self, path: str) -> Entry | None:
+        rows = self._ask("SELECT * FROM entries WHERE path = ?", os.fsencode(path))
+        return _entry(*rows[0]) if rows else None
+
+    def entries_of(self, owner: str) -> list[Entry]:
+        rows = self._ask("SELECT * FROM entries WHERE owner = ? ORDER BY path", owner)
+        return [_entry(*row) for row in rows]
+
+    def written_in_version_1(self) -> list[str]:
+        """List what version 1 noted of each file that it wrote to a LOCATION."""
+        if not self._ask("SELECT 1 FROM sqlite_master WHERE name = 'written'"):
+            return []
+        return [file for (file,) in self._ask("SELECT file FROM written")]
+
+    def commit(self, change_id: str, update: Update) -> None:
+        """Make the update, and note that the change with this id has happened."""
+        with self._opened() as store:
+            store.execute("INSERT INTO commits VALUES (?)", [change_id])
+            for table in update.new_tables:
+                _add_table(store, table)
+            for table in update.dropped_tables:
+                key = table.database, table.name
+                store.execute("DELETE FROM tables WHERE database = ? AND name = ?", key)
+            for name in update.dropped_databases:
+                store.execute("DELETE FROM databases WHERE name = ?", [name])
+            for entry in update.old_entries:
+                store.execute("DELETE FROM entries WHERE path = ?", [os.fsencode(entry.path)])
+            _add_entries(store, update.new_entries)
+
+    def has_committed(self, change_id: str) -> bool:
+        return bool(self._ask("SELECT 1 FROM commits WHERE id = ?", change_id))
+
+
+def _add_table(store: sqlite3.Connection, table: Table) -> None:
+    row = table.database, table.name, json.dumps(asdict(table))
+    store.execute("INSERT INTO tables VALUES (?, ?, ?)", row)
+
+
+def _add_entries(store: sqlite3.Connection, entries: list[Entry]) -> None:
+    # Paths are stored as bytes, because a file's name need not be valid Unicode.
+    rows = [(os.fsencode(e.path), e.owner, e.digest, e.change, e.is_certain) for e in entries]
+    store.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _entry(path: bytes, owner: str, digest: str, change: str, is_certain: int) -> Entry:
+    return Entry(os.fsdecode(path), owner, digest, change, bool(is_certain))
 
 
 def _table(stored: dict[str, Any]) -> Table:

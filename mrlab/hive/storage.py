@@ -1,13 +1,10 @@
-"""A table's files: a folder, with one inside for each partition. A change is whole or undone."""
+"""Where a table's files are, and which of them the warehouse wrote."""
 
-import json
+import hashlib
 import os
 import posixpath
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,13 +12,12 @@ from urllib.parse import unquote
 
 from mrlab.errors import InputError, OutputError, RuleError
 from mrlab.formats.files import children, is_hidden, locate
-from mrlab.hive.metastore import DEFAULT, Field, Metastore, Table
+from mrlab.hive.metastore import DEFAULT, Entry, Field, Metastore, Table
 from mrlab.messages import brief
 from mrlab.relational.casts import as_text, parser
 from mrlab.relational.expressions import Row
 
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_STAGING = ".staging-"
 
 
 def partition_folder(fields: Sequence[Field], values: Sequence[Any]) -> str:
@@ -40,14 +36,17 @@ def partition_folder(fields: Sequence[Field], values: Sequence[Any]) -> str:
 
 
 class Storage:
+    """A table is a folder, with one folder inside for each partition."""
+
     def __init__(self, root: Path, metastore: Metastore) -> None:
-        self.root, self._metastore = root, metastore
-        for journal in root.glob(f"{_STAGING}*/moves.json"):  # a process was killed while it moved
-            self._undo(journal.parent)
+        self.root, self.metastore = root, metastore
+        self._real_root = real(root)
+
+    def database_folder(self, database: str) -> Path:
+        return self.root if database == DEFAULT else self.root / f"{database}.db"
 
     def folder(self, table: Table) -> str:
-        database = "" if table.database == DEFAULT else f"{table.database}.db"
-        return table.location or (self.root / database / table.name).as_posix()
+        return table.location or (self.database_folder(table.database) / table.name).as_posix()
 
     def partitions(self, table: Table) -> dict[str, Row]:
         """Each folder with data, and its partition's values."""
@@ -64,75 +63,88 @@ class Storage:
             }
         return found
 
-    @contextmanager
-    def staging(self) -> Iterator[Path]:
-        """A folder for new files. Nothing of it is left afterwards."""
-        try:
-            staging = Path(tempfile.mkdtemp(prefix=_STAGING, dir=self.root))
-            try:
-                (staging / "new").mkdir()
-                yield staging / "new"
-            finally:
-                self._undo(staging)
-        except OSError as error:
-            raise OutputError(f"Cannot change the warehouse {self.root}: {error}") from None
+    def key(self, path: Path) -> str:
+        """Give the one name by which the metastore and the journal know a file or folder.
 
-    def publish(
-        self, staged: Path, table: Table, partitions: Sequence[str], overwrite: bool
-    ) -> None:
-        """Move each partition's staged files in. A journal lets all be undone until the last is."""
-        moves: list[tuple[Path, Path]] = []
-        for number, partition in enumerate(partitions):
-            source, target = staged / partition, Path(self.folder(table), partition)
-            make_partition(Path(self.folder(table)), partition)
-            if overwrite:
-                (aside := staged.parent / f"old-{number}").mkdir()
-                moves += [(old, aside / old.name) for old in self._replaceable(target, table)]
-            taken = set() if overwrite else {name.casefold() for name in os.listdir(target)}
-            moves += [
-                (new, target / free_name(new.name, taken)) for new in sorted(source.glob("*"))
-            ]
-        if table.location:
-            self._metastore.remember([_identity(target, source) for source, target in moves])
-        journal = staged.parent / "moves.json"
-        journal.write_text(json.dumps([list(map(str, move)) for move in moves]), encoding="utf-8")
-        for source, target in moves:
-            shutil.move(source, target)
-        journal.unlink()
+        Links to folders are followed, so a link cannot make another folder's files seem ours.
+        """
+        path = real(path.parent) / path.name
+        if path.is_relative_to(self._real_root):
+            path = path.relative_to(self._real_root)
+        return path.as_posix()
 
-    def _replaceable(self, folder: Path, table: Table) -> list[Path]:
-        files = [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
-        for path in files if table.location else ():
-            if not self._metastore.remembers(_identity(path, path)):
-                raise OutputError(
-                    f"OVERWRITE would delete {path}, which is your own file. "
-                    "Write to a managed table, or move that file away."
-                )
-        return files
+    def entry_of(self, path: Path) -> Entry | None:
+        """Give the entry of a file or folder that the warehouse made, and nobody edited since."""
+        entry = self.metastore.entry(self.key(path))
+        if entry is None or path.is_symlink():
+            return None
+        is_intact = has_content(path, entry.digest) if entry.digest else path.is_dir()
+        return entry if is_intact else None
 
-    def _undo(self, staging: Path) -> None:
-        journal = staging / "moves.json"
-        moves = json.loads(journal.read_text("utf-8") or "[]") if journal.exists() else []
-        for source, target in reversed(moves):
-            if os.path.lexists(target) and not os.path.lexists(source):
-                shutil.move(target, source)
-        shutil.rmtree(staging, ignore_errors=True)
+    def contents(self, table: Table) -> list[Path]:
+        """List a table's folder and all that is in it, down to the files of its partitions."""
+        level = [Path(self.folder(table))]
+        found = list(level)
+        for _ in range(len(table.partitioned_by) + 1):
+            level = [path for folder in level for path in visible_in(folder)]
+            found += level
+        return found
+
+    def folders_by_values(self, table: Table) -> dict[str | None, list[Path]]:
+        """Group the folders of a table's partitions, as month=1 and month=01 are one partition."""
+        top = Path(self.folder(table))
+        groups: dict[str | None, list[Path]] = {}
+        for path in self.contents(table):
+            groups.setdefault(values_of(table, path.relative_to(top)), []).append(path)
+        return groups
 
 
-def make_partition(top: Path, partition: str) -> None:
-    (top / partition).mkdir(parents=True, exist_ok=True)
+def values_of(table: Table, partition: Path) -> str | None:
+    """Spell the values in a partition's path in one way, or give None for any other path."""
+    names = [name.partition("=") for name in partition.parts]
+    if [column.lower() for column, _, _ in names] != [f.name for f in table.partitioned_by]:
+        return None
+    texts = [text for _, _, text in names]
+    return repr(list(map(_value, table.partitioned_by, texts)))  # as text, NaN equals itself
+
+
+def _value(field: Field, text: str) -> Any:
+    return None if text == NULL_PARTITION else parser(field.type)(unquote(text))
+
+
+def real(path: str | Path) -> Path:
+    """Follow all links in a path. Unlike `Path.resolve`, this accepts a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def digest_of(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def has_content(path: Path, digest: str) -> bool:
+    """Tell whether this is a file, and not a link to one, whose content has this digest."""
+    return path.is_file() and not path.is_symlink() and digest_of(path) == digest
+
+
+def visible_in(folder: Path) -> list[Path]:
+    """List what a query would find in a folder, which need not exist."""
+    if not folder.is_dir():
+        return []
+    return [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
+
+
+def refuse_other_case(top: Path, partition: str) -> None:
+    """Refuse a partition whose folder this disk would take for that of another."""
     for name in Path(partition).parts:
-        if name not in os.listdir(top) and name.casefold() in map(str.casefold, os.listdir(top)):
-            raise OutputError(
-                f"The partition {partition} differs from another only in letter case, which this "
-                "disk ignores."
-            )
+        if (top / name).exists():
+            names = os.listdir(top)
+            if name not in names and name.casefold() in map(str.casefold, names):
+                raise OutputError(
+                    f"The partition {partition} differs from another only in letter case, which "
+                    "this disk ignores."
+                )
         top /= name
-
-
-def _identity(place: Path, content: Path) -> str:
-    """A file that was edited or replaced is no longer the one that we wrote."""
-    return ascii((str(place), content.stat().st_size, content.stat().st_mtime_ns))
 
 
 def _below(folder: str, field: Field) -> Iterator[tuple[str, Any]]:
@@ -146,10 +158,7 @@ def _below(folder: str, field: Field) -> Iterator[tuple[str, Any]]:
             raise InputError(
                 f"{folder} holds {name}, where only folders such as {field.name}=value may be."
             )
-        yield (
-            f"{folder.rstrip('/')}/{name}",
-            None if text == NULL_PARTITION else parser(field.type)(unquote(text)),
-        )
+        yield f"{folder.rstrip('/')}/{name}", _value(field, text)
 
 
 def free_name(name: str, taken: set[str]) -> str:
@@ -159,3 +168,11 @@ def free_name(name: str, taken: set[str]) -> str:
     free = next(each for each in names if each.casefold() not in taken)  # as some disks compare
     taken.add(free.casefold())
     return free
+
+
+def free_path(path: Path) -> Path:
+    """Give this path or, if something is there, one beside it that is free."""
+    if not os.path.lexists(path):
+        return path
+    taken = {name.casefold() for name in os.listdir(path.parent)}
+    return path.with_name(free_name(path.name, taken | {path.name.casefold()}))

@@ -156,7 +156,7 @@ def _sampled(relation: Relation, sample: Any, table: Table | None) -> Relation:
     if (
         table
         and names == own
-        and not table.location
+        and not table.external
         and isinstance(node, n.Scan)
         and isinstance(node.source, Delimited)
     ):

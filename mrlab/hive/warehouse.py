@@ -8,9 +8,10 @@ from sqlglot import exp
 
 from mrlab.config import Config
 from mrlab.errors import JobError, QueryError, blaming
-from mrlab.hive import writing
+from mrlab.hive import access, writing
 from mrlab.hive.catalog import Catalog
-from mrlab.hive.commands import create_database, drop, listing
+from mrlab.hive.changes import changing
+from mrlab.hive.commands import create_database, drop, is_there_already, listing
 from mrlab.hive.definitions import Definition, checked_name
 from mrlab.hive.loading import load
 from mrlab.hive.metastore import Field, Table
@@ -40,6 +41,7 @@ _ALWAYS = {
     "hive.enforce.bucketing": "true",
     "hive.enforce.sorting": "true",
 }
+_WRITES = {exp.Create: "CREATE", exp.Drop: "DROP", exp.Insert: "INSERT", exp.LoadData: "LOAD"}
 
 
 class Warehouse(Session):
@@ -73,6 +75,7 @@ class Warehouse(Session):
         self.conf = Config(_SETTINGS, _ALWAYS, self.conf)
         self.folder = Path(folder).expanduser().absolute()
         self._catalog = Catalog(self.folder)
+        access.open_warehouse(self._catalog)
 
     def __repr__(self) -> str:
         return f"Warehouse({self.folder.name!r})"
@@ -85,6 +88,18 @@ class Warehouse(Session):
         return list(statements(script))
 
     def perform(self, statement: Any, execution: Execution) -> Result:
+        catalog = self._catalog
+        if type(statement) not in _WRITES:
+            with access.reading(catalog):
+                return self._perform(statement, execution)
+        if isinstance(statement, exp.Create) and statement.args.get("exists"):
+            with access.reading(catalog):  # IF NOT EXISTS also works in a read-only warehouse
+                if is_there_already(catalog, statement):
+                    return self._perform(statement, execution)
+        with access.writing(catalog, _WRITES[type(statement)]):
+            return self._perform(statement, execution)
+
+    def _perform(self, statement: Any, execution: Execution) -> Result:
         self._catalog.small_bytes = (
             self.conf.get_int(_SMALL_BYTES) if self.conf.get_bool(_AUTO_JOIN) else -1
         )
@@ -154,15 +169,23 @@ class Warehouse(Session):
         return self._write(*self._insertion(tree), bool(tree.args.get("overwrite")), execution)
 
     def _write(
-        self, lines: n.Node, table: Table, folder: str | None, overwrite: bool, execution: Execution
+        self,
+        lines: n.Node,
+        table: Table,
+        folder: str | None,
+        overwrite: bool,
+        execution: Execution,
+        is_new: bool = False,
     ) -> Result:
-        """The old rows stay until all the new ones are written."""
+        """Run the query, and put its rows into the table, which is created if it `is_new`."""
         writing.refuse_unwritable(self._catalog, table, overwrite)
-        result, storage = self.query(lines, execution), self._catalog.storage
-        with storage.staging() as staged:
-            written = writing.write_parts(result.runs[-1].parts, table, staged)
-            storage.publish(staged, table, written if folder is None else [folder], overwrite)
-        return result.told(f"Wrote {many(len(result.output), 'row')} to {table}.")
+        result = self.query(lines, execution)
+        with changing(self._catalog.storage, self._catalog.locks) as change:
+            written = writing.write_parts(result.runs[-1].parts, table, change.staged)
+            change.publish(table, written if folder is None else [folder], overwrite)
+            if is_new:
+                change.update.new_tables.append(table)
+        return result.told(f"Wrote {many(len(result.output), 'row')} to {table}.{change.note}")
 
     # Databases and tables
 
@@ -192,13 +215,10 @@ class Warehouse(Session):
                 )
             return self.done(f"The table {table} was there already.")
         catalog.refuse_taken_folder(table)
-        result = (
-            self._create_as(tree, definition, execution)
-            if tree.expression
-            else self.done(f"Made the table {table}.")
-        )
-        catalog.metastore.add(definition.checked())
-        return result
+        if tree.expression:
+            return self._create_as(tree, definition, execution)
+        catalog.metastore.add_table(definition.checked())
+        return self.done(f"Made the table {table}.")
 
     def _create_as(self, tree: Any, definition: Definition, execution: Execution) -> Result:
         table, rows = definition.table, self._steps(tree.expression)
@@ -211,9 +231,8 @@ class Warehouse(Session):
         table.columns = [
             Field(c.text, t.STRING if c.type == t.NULL else c.type) for c in rows.columns
         ]
-        return self._write(
-            writing.as_lines(rows, definition.checked(), {}, []), table, "", False, execution
-        )
+        lines = writing.as_lines(rows, definition.checked(), {}, [])
+        return self._write(lines, table, "", False, execution, is_new=True)
 
     def _command(self, command: str, **parts: Any) -> Result:
         catalog = self._catalog

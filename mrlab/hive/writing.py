@@ -16,7 +16,7 @@ from mrlab.hive.expressions import Scope
 from mrlab.hive.functions import bucket_of
 from mrlab.hive.metastore import Field, Table
 from mrlab.hive.parsing import offset_of, refuse
-from mrlab.hive.storage import make_partition, partition_folder
+from mrlab.hive.storage import partition_folder, refuse_other_case
 from mrlab.messages import suggestion
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
@@ -166,13 +166,14 @@ def _add_folder(staged: Path, folder: str, folders: dict[str, None]) -> None:
             f"One statement makes at most {MOST_PARTITIONS:,} partitions. Is the last column the "
             "partition's?"
         )
-    make_partition(staged, folder)
+    refuse_other_case(staged, folder)
+    (staged / folder).mkdir(parents=True, exist_ok=True)
     folders[folder] = None
 
 
 def refuse_unwritable(catalog: Catalog, table: Table, overwrite: bool) -> None:
     if overwrite:
-        catalog.refuse_foreign_files(table)
+        catalog.refuse_shared_folder(table)
     if table.location:
         fs, path = locate(table.location)
         if not is_local(fs) or "://" in table.location or fs.isfile(path):

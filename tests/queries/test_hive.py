@@ -1,27 +1,16 @@
 """Plans, tables and their files, and the cases where the oracles are not Hive."""
 
 import gzip
-import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import mrlab as mr
+from tests.queries.warehouses import files_in, rows
 
 COMMA = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
-
-
-def rows(hive, sql):
-    return hive.execute(sql).rows
-
-
-def files_in(folder):
-    found = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
 
 
 @pytest.mark.parametrize(
@@ -138,20 +127,7 @@ def test_every_type_survives_a_table_and_a_restart(hive):
     assert rows(hive, "SHOW DATABASES") == [("default",), ("shop",)]
     assert rows(hive, "SHOW TABLES IN default LIKE 'n*'") == [("nested",), ("nothing",)]
     hive.execute("DROP DATABASE shop CASCADE")
-    assert (
-        list(files_in("warehouse")) == ["metastore.sqlite"] and len(rows(hive, "SHOW TABLES")) == 4
-    )
-
-
-def test_a_warehouse_of_format_1_opens_and_a_newer_one_is_refused(tmp_path):
-    shutil.copytree(Path(__file__).with_name("warehouse-1"), tmp_path / "old")
-    with closing(sqlite3.connect(tmp_path / "old/metastore.sqlite")) as store:
-        store.executescript((tmp_path / "old/metastore.sql").read_text("utf-8"))
-        sql = "SELECT * FROM shop.sales TABLESAMPLE (BUCKET 2 OUT OF 2) WHERE day = 'a/b'"
-        assert rows(mr.hive.Warehouse(tmp_path / "old"), sql) == [(1, {"k": 2.5}, "a/b")]
-        store.execute("PRAGMA user_version = 2")
-    with pytest.raises(mr.InputError, match="newer mrlab"):
-        mr.hive.Warehouse(tmp_path / "old")
+    assert files_in("warehouse") == {} and len(rows(hive, "SHOW TABLES")) == 4
 
 
 def test_partitions_are_folders_and_are_pruned(hive):
@@ -220,29 +196,12 @@ def test_a_failed_insert_overwrite_leaves_the_old_data(hive, sql, message):
     assert files_in("warehouse/t") == {"000000_0": b"2,a\n"}
 
 
-@pytest.mark.parametrize("ending", ["raise KeyboardInterrupt", "os._exit(1)"])
-def test_so_does_one_that_is_stopped_while_it_moves_files(hive, ending):
-    hive.execute("CREATE TABLE t AS SELECT 1 AS n")
-    code = f"""
-import os, shutil, mrlab as mr
-move = shutil.move
-def stop(*paths):
-    move(*paths)
-    shutil.move = move
-    {ending}
-shutil.move = stop
-mr.hive.Warehouse().execute("INSERT OVERWRITE TABLE t SELECT 2")"""
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode
-    assert rows(mr.hive.Warehouse(), "SELECT * FROM t") == [(1,)]
-    assert sorted(files_in("warehouse")) == ["metastore.sqlite", "t/000000_0"]
-
-
 def test_the_users_own_files_are_never_moved_or_deleted(hive, tmp_path):
     Path("warehouse/mine").mkdir()
     for name in "a.txt", "warehouse/b.txt", "warehouse/mine/c.txt":
         Path(name).write_text("1\n")
     Path("d.gz").write_bytes(gzip.compress(b"2\n"))
-    before = {name: data for name, data in files_in(tmp_path).items() if "sqlite" not in name}
+    before = files_in(tmp_path)
     hive.execute("""
         CREATE TABLE t (n INT); CREATE EXTERNAL TABLE e (n INT) LOCATION 'warehouse/mine';
         LOAD DATA INPATH 'a.txt' INTO TABLE t; LOAD DATA INPATH 'warehouse/b.txt' INTO TABLE t;
@@ -264,9 +223,7 @@ def test_the_users_own_files_are_never_moved_or_deleted(hive, tmp_path):
     hive.execute(
         "DROP TABLE inside; DROP TABLE t; DROP TABLE e; DROP TABLE people; DROP TABLE IF EXISTS t"
     )
-    assert {
-        name: data for name, data in files_in(tmp_path).items() if "sqlite" not in name
-    } == before
+    assert files_in(tmp_path) == before
 
 
 def test_load_moves_inside_the_simulated_hdfs_and_the_warehouse(hive):

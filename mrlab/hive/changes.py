@@ -1,0 +1,149 @@
+"""What one statement does to the warehouse's files and its metastore: all of it, or nothing.
+
+One rule decides what may be deleted: a file or folder that the warehouse made for this table, and
+that has not been edited since.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from mrlab.errors import OutputError
+from mrlab.hive.journal import KEPT, Journal, NewFile, OldFile, clear, new_staging_folder
+from mrlab.hive.locks import Locks
+from mrlab.hive.metastore import Entry, Table, Update
+from mrlab.hive.storage import (
+    Storage,
+    digest_of,
+    free_name,
+    real,
+    refuse_other_case,
+    values_of,
+    visible_in,
+)
+from mrlab.views.spans import many
+
+_ADVICE = "Nothing was changed. Move it away, or write to another table."
+
+
+class Change:
+    """A plan of files to add and remove, which touches no table until it is committed."""
+
+    def __init__(self, storage: Storage, staging: Path) -> None:
+        self.staged = staging / "new"  # the statement writes its files here
+        self.update = Update()
+        self._storage = storage
+        self._journal = Journal(storage, staging)
+
+    @property
+    def note(self) -> str:
+        """Tell the user which old files were kept, if any."""
+        kept = sum(not old.is_certain for old in self._journal.old_files)
+        if not kept:
+            return ""
+        return (
+            f" Moved {many(kept, 'old file')} to {self._storage.root / KEPT}, as an earlier mrlab "
+            "did not note whose they are. Delete what you do not need."
+        )
+
+    def publish(self, table: Table, partitions: Sequence[str], overwrite: bool) -> None:
+        """Plan to move the staged files of each partition into the table."""
+        top = Path(self._storage.folder(table))
+        if overwrite:
+            folders = self._storage.folders_by_values(table)
+            for partition in partitions:
+                for folder in folders.pop(values_of(table, Path(partition)), []):
+                    self._empty(folder, table)
+        for partition in partitions:
+            refuse_other_case(top, partition)
+            folder = top / partition
+            self._add_folder(folder, table)
+            taken = set() if overwrite else {path.name.casefold() for path in visible_in(folder)}
+            for staged in visible_in(self.staged / partition):
+                self._add_file(staged, folder / free_name(staged.name, taken), table)
+
+    def drop_table(self, table: Table) -> None:
+        self.update.dropped_tables.append(table)
+        if not table.external:
+            self._remove_own(self._storage.contents(table), table.owner)
+
+    def drop_database(self, name: str) -> None:
+        self.update.dropped_databases.append(name)
+        self._remove_own([self._storage.database_folder(name)], name)
+
+    def remove(self, entry: Entry) -> None:
+        """Plan to remove a file or folder that is still as the warehouse made it."""
+        journal = self._journal
+        self.update.old_entries.append(entry)
+        if entry.digest:
+            hidden = journal.hidden_name(entry.path)
+            journal.old_files.append(OldFile(entry.path, hidden, entry.digest, entry.is_certain))
+        else:
+            journal.old_folders.append(entry.path)
+
+    def commit(self) -> None:
+        """Carry out the plan. If that fails, put everything back."""
+        try:
+            self._journal.apply()
+            self._storage.metastore.commit(self._journal.id, self.update)
+        finally:
+            with suppress(OSError):  # the journal then stays, and the next statement settles it
+                self._journal.settle()
+
+    def _remove_own(self, paths: list[Path], owner: str) -> None:
+        """Plan to remove the paths that were made for this owner, and to forget its entries."""
+        for entry in dict.fromkeys(map(self._storage.entry_of, paths)):  # links may repeat one
+            if entry and entry.owner == owner:
+                self.remove(entry)
+        self.update.old_entries += self._storage.metastore.entries_of(owner)
+
+    def _empty(self, folder: Path, table: Table) -> None:
+        """Plan to remove all files of a folder, or refuse if any must stay."""
+        for path in visible_in(folder):
+            entry = self._storage.entry_of(path)
+            if entry is None or not entry.digest:
+                raise OutputError(
+                    f"OVERWRITE would delete {path}, which is your own file: this warehouse did "
+                    f"not write it, or it was edited since. {_ADVICE}"
+                )
+            if entry.owner != table.owner:
+                raise OutputError(
+                    f"OVERWRITE would delete {path}, which was written for another table. {_ADVICE}"
+                )
+            self.remove(entry)
+
+    def _add_file(self, staged: Path, target: Path, table: Table) -> None:
+        storage, journal = self._storage, self._journal
+        key, digest = storage.key(target), digest_of(staged)
+        listed = storage.metastore.entry(key)
+        replaces = listed.change if listed else None
+        hidden = journal.hidden_name(key)
+        journal.new_files.append(NewFile(storage.key(staged), hidden, key, digest, replaces))
+        self.update.new_entries.append(Entry(key, table.owner, digest, journal.id))
+
+    def _add_folder(self, folder: Path, table: Table) -> None:
+        """Plan to make a folder and its parents, as far as they do not exist."""
+        key = self._storage.key(folder)
+        if folder.is_dir() or key in self._journal.new_folders:
+            return
+        if os.path.lexists(folder) or folder == folder.parent:
+            raise OutputError(f"{table} needs a folder at {folder}, where none can be made.")
+        self._add_folder(folder.parent, table)
+        self._journal.new_folders.append(key)
+        is_database = real(folder) == real(self._storage.database_folder(table.database))
+        self.update.new_entries.append(Entry(key, table.database if is_database else table.owner))
+
+
+@contextmanager
+def changing(storage: Storage, locks: Locks) -> Iterator[Change]:
+    """Give a change to plan, and commit it at the end. The caller holds the write lock."""
+    staging = new_staging_folder(storage.root)
+    change = Change(storage, staging)
+    try:
+        change.staged.mkdir(parents=True)
+        yield change
+        with locks.without_readers():
+            change.commit()
+    finally:
+        clear(staging)

@@ -1,0 +1,17 @@
+BEGIN TRANSACTION;
+CREATE TABLE databases (name TEXT PRIMARY KEY, comment TEXT NOT NULL);
+INSERT INTO "databases" VALUES('default','');
+INSERT INTO "databases" VALUES('shop','');
+CREATE TABLE tables (
+    database TEXT, name TEXT, definition TEXT NOT NULL, PRIMARY KEY (database, name)
+);
+INSERT INTO "tables" VALUES('shop','sales','{"database": "shop", "name": "sales", "columns": [{"name": "id", "type": {"name": "int", "parts": [], "fields": []}, "comment": ""}, {"name": "m", "type": {"name": "map", "parts": [{"name": "string", "parts": [], "fields": []}, {"name": "double", "parts": [], "fields": []}], "fields": []}, "comment": ""}], "partitioned_by": [{"name": "day", "type": {"name": "string", "parts": [], "fields": []}, "comment": ""}], "clustered_by": ["id"], "sorted_by": [["id", false]], "buckets": 2, "external": false, "location": "", "separators": ",\u0002:\u0004\u0005\u0006\u0007\b", "null": "\\N", "header": 0, "encoding": "utf-8", "comment": ""}');
+INSERT INTO "tables" VALUES('default','numbers','{"database": "default", "name": "numbers", "columns": [{"name": "n", "type": {"name": "int", "parts": [], "fields": []}, "comment": ""}], "partitioned_by": [], "clustered_by": [], "sorted_by": [], "buckets": 0, "external": false, "location": "", "separators": "\u0001\u0002\u0003\u0004\u0005\u0006\u0007\b", "null": "\\N", "header": 0, "encoding": "utf-8", "comment": ""}');
+INSERT INTO "tables" VALUES('default','birds','{"database": "default", "name": "birds", "columns": [{"name": "name", "type": {"name": "string", "parts": [], "fields": []}, "comment": ""}, {"name": "grams", "type": {"name": "int", "parts": [], "fields": []}, "comment": ""}], "partitioned_by": [], "clustered_by": [], "sorted_by": [], "buckets": 0, "external": false, "location": "", "separators": ",\u0002\u0003\u0004\u0005\u0006\u0007\b", "null": "\\N", "header": 0, "encoding": "utf-8", "comment": ""}');
+INSERT INTO "tables" VALUES('default','unused','{"database": "default", "name": "unused", "columns": [{"name": "n", "type": {"name": "int", "parts": [], "fields": []}, "comment": ""}], "partitioned_by": [], "clustered_by": [], "sorted_by": [], "buckets": 0, "external": false, "location": "", "separators": "\u0001\u0002\u0003\u0004\u0005\u0006\u0007\b", "null": "\\N", "header": 0, "encoding": "utf-8", "comment": ""}');
+INSERT INTO "tables" VALUES('default','inside','{"database": "default", "name": "inside", "columns": [{"name": "n", "type": {"name": "int", "parts": [], "fields": []}, "comment": ""}], "partitioned_by": [], "clustered_by": [], "sorted_by": [], "buckets": 0, "external": true, "location": "", "separators": "\u0001\u0002\u0003\u0004\u0005\u0006\u0007\b", "null": "\\N", "header": 0, "encoding": "utf-8", "comment": ""}');
+INSERT INTO "tables" VALUES('default','outside','{"database": "default", "name": "outside", "columns": [{"name": "n", "type": {"name": "int", "parts": [], "fields": []}, "comment": ""}], "partitioned_by": [{"name": "p", "type": {"name": "string", "parts": [], "fields": []}, "comment": ""}], "clustered_by": [], "sorted_by": [], "buckets": 0, "external": true, "location": "SAMPLE_FOLDER/outside", "separators": "\u0001\u0002\u0003\u0004\u0005\u0006\u0007\b", "null": "\\N", "header": 0, "encoding": "utf-8", "comment": ""}');
+CREATE TABLE written (file TEXT PRIMARY KEY);
+INSERT INTO "written" VALUES('(''SAMPLE_FOLDER/outside/p=ours/000000_0'', 2, SAMPLE_TIME)');
+COMMIT;
+PRAGMA user_version = 1;
