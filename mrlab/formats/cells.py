@@ -1,150 +1,101 @@
-"""Numbers and dates as people write them in tables.
-
-A cell such as 1,234 or 01/02/2024 has two readings. Every task settles it by the same first rows
-of the file, and never by its own split, so that the answer does not depend on the cuts.
-"""
+"""What one cell may mean, as a number or a date. `columns.py` chooses among the meanings."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
-from functools import cached_property, lru_cache
-from itertools import islice
+from functools import lru_cache
 from typing import Any
 
-from mrlab.messages import brief
+Readings = dict[str, Any]  # a cell's value under each decimal mark, or order of day and month
 
-KINDS = {int: "a whole number", float: "a number", date: "a date", str: "text"}
-_MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "?"])
-_EVIDENCE, _MOST_EVIDENCE = 100, 10_000  # rows: always looked at, and if those do not tell
-
-_NUMBER = r"[-+]?(?=\{0}?\d)(\d*|[1-9]\d{{0,2}}([{1}'\s]\d{{3}})+)(\{0}\d*)?([eE][-+]?\d{{1,3}})?"
-_BY_DECIMAL_MARK = {a: re.compile(_NUMBER.format(a, b)) for a, b in (".,", ",.")}
-_TIME = re.compile(r"[T ](\d\d?:\d\d|%[HI]).*")  # of day, in a cell or in a spelling
-_SHORT_DATES = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%b-%y", "%d-%m-%y", "%y-%m-%d")
-_PLAIN_DATES = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-_BY_ORDER = {"day": ("%d %m %Y", "%d%m%Y"), "month": ("%m %d %Y", "%m%d%Y")}
-
-
-class AmbiguousCellError(Exception):
-    """Unlike a bad cell, it is never skipped."""
+_MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "\\n", "-", "?"])
+_LIKE_NUMBER = re.compile(r"[-+−]?[$€£]?[\d.,]([-+\d.,:/'\sTeE]*\d)?\.?\s?[%€Z]?")
+_NUMBER = (  # with the decimal mark for {0}, and the other one for {1}
+    r"[-+]?((?=\{0}?\d)\d*(\{0}\d*)?(e[-+]?0*\d{{1,3}})?|(?a:inf|infinity)"
+    r"|[1-9]\d{{0,2}}(?P<gap>[{1}'’ ])\d{{3}}((?P=gap)\d{{3}})*(\{0}\d*)?)"
+)
+_BY_DECIMAL_MARK = {a: re.compile(_NUMBER.format(a, b), re.I) for a, b in (".,", ",.")}
+_TIME = re.compile(
+    r"(?:T|,? )(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$",
+    re.IGNORECASE,
+)
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
 
-def could_be(kind: type, cell: str) -> bool:
-    return bool(readings(kind, cell))
+def is_like_number(cell: str) -> bool:
+    """Tell whether a cell looks more like data than like a name: an amount, a date or a time."""
+    return _LIKE_NUMBER.fullmatch(cell.strip()) is not None and cell.strip(".,") != ""
 
 
-@lru_cache(maxsize=4096)
-def readings(kind: type, cell: str) -> dict[str, Any]:
-    """What the cell means under each convention that allows it.
+def readings(kind: type, cell: str, spelling: str | None = None) -> Readings:
+    """Give what a cell means under each convention that allows it.
 
     >>> readings(float, "1,234"), readings(float, "12,5")
-    ({'.': 1234.0, ',': 1.234}, {',': 12.5})
+    ({'.': Decimal('1234'), ',': Decimal('1.234')}, {',': Decimal('12.5')})
     """
-    if kind is date:
-        return _dates(_TIME.sub("", cell))
-    cell = cell.replace("−", "-")
-    exact = {
-        mark: Decimal(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", "."))
+    cell = " ".join(cell.replace("−", "-").split())
+    if kind is date and not (spelling and as_spelt(cell, spelling)):
+        cell = re.sub(r"(?<=:\d\d) [A-Z]{2,3}T$", "", cell)  # a zone such as CET goes with the time
+    if issubclass(kind, date):
+        return _moments(cell, spelling)
+    return {
+        mark: Decimal(re.sub(rf"[^-+\w{mark}]", "", cell).replace(",", "."))
         for mark, number in _BY_DECIMAL_MARK.items()
         if number.fullmatch(cell)
     }
-    return {mark: kind(n) for mark, n in exact.items() if kind is float or n == n.to_integral()}
 
 
-def _dates(cell: str) -> dict[str, date]:
-    text = " ".join(re.split(r"[-/.,\s]+", cell))
-    orders = ["day"] if "." in cell else _BY_ORDER  # nobody writes the month first with dots
-    tried = ((order, _spelt(text, s)) for order in orders for s in _PLAIN_DATES + _BY_ORDER[order])
-    return {order: day for order, day in tried if day}
+def _moments(cell: str, spelling: str | None) -> Readings:
+    if spelling and (moment := as_spelt(cell, spelling)):
+        first = re.match(r"\W*%([dm])\W*%[dm]", spelling)
+        return {order: moment for order in ("day", "month") if not first or order[0] == first[1]}
+    text, clock = _day_and_time(cell)
+    return {order: datetime.combine(day, clock) for order, day in _days(text).items()}
 
 
-def _spelt(cell: str, spelling: str) -> date | None:
-    if cell.isdigit() and "%Y" in spelling:
+def as_spelt(cell: str, spelling: str) -> datetime | None:
+    """Read a date by a spelling of `strptime`. Either of the two may lack the time of day."""
+    text, clock = _day_and_time(cell)
+    day = _parsed(text, re.sub("(T|,? +)%[HI].*", "", spelling))
+    return _parsed(cell, spelling) or (day and datetime.combine(day, clock))
+
+
+def _day_and_time(cell: str) -> tuple[str, time]:
+    """Cut off a time of day. One that is not valid stays, and so the cell is no date."""
+    with suppress(ValueError):
+        if found := _TIME.search(cell):
+            hour, rest, half, zone = found.groups("")
+            if half:
+                hour = str(datetime.strptime(hour, "%I").hour + (12 if half[0] in "pP" else 0))
+            clock = hour.zfill(2) + rest + ("Z" if zone.isalpha() else zone)
+            return cell[: found.start()], time.fromisoformat(clock)
+    return cell, time()
+
+
+@lru_cache(maxsize=2**15)
+def _days(text: str) -> dict[str, date]:
+    words = " ".join(re.split(r"[-/.,\s]+", text))
+    gap = "" if text.isdecimal() else " "
+    for plain in (f"%Y{gap}%m{gap}%d", *(_NAMED_MONTHS if re.search("[A-Za-z]", text) else ())):
+        if day := _parsed(words, plain):
+            return {"day": day, "month": day}
+    days = {"day": _parsed(words, f"%d{gap}%m{gap}%Y")}
+    if "." not in text:  # nobody writes the month first with dots
+        days["month"] = _parsed(words, f"%m{gap}%d{gap}%Y")
+    return {order: day for order, day in days.items() if day}
+
+
+@lru_cache(maxsize=2**15)
+def _parsed(cell: str, spelling: str) -> datetime | None:
+    if cell.isdigit() and "%Y" in spelling and "%d" in spelling:
         cell = cell.zfill(8)  # a spreadsheet drops the zero of 01022024
     with suppress(ValueError):
-        day = datetime.strptime(cell, spelling).date()
-        if not cell.isdigit() or 1700 < day.year < 2200:  # 20121012 is not in the year 1012
-            return day
+        moment = datetime.strptime(cell, spelling)
+        if not cell.isdigit() or 1700 < moment.year < 2200:  # 20121012 is not in the year 1012
+            return moment
     return None
-
-
-@dataclass
-class Column:
-    """Turns the cells of one column of one file into values. A missing one is None."""
-
-    kind: type
-    cells: Callable[[], Iterable[str]]  # from the top of the file
-    separator: str
-    decimal: str | None = None
-    dates: str | None = None
-    others: Sequence["Column"] = ()  # of numbers or of dates, as this one is
-
-    def value(self, cell: str) -> Any:
-        if is_missing(cell):
-            return None
-        if self.kind is date:
-            return self._as_asked(cell) or self._settled(cell, readings(date, cell))
-        if cell[-4:-3] != "." and self.decimal != ",":
-            try:  # most cells are plain, and this is many times quicker
-                return self.kind(cell)
-            except ValueError:
-                pass
-        found = readings(self.kind, cell)
-        return self._settled(cell, {m: found[m] for m in found if self.decimal in (m, None)})
-
-    def _as_asked(self, cell: str) -> date | None:
-        if not self.dates:
-            return None
-        cell, (spelling, swapped) = _TIME.sub("", cell), self._spellings
-        day = _spelt(cell, spelling)
-        if not day and _spelt(cell, swapped):
-            raise AmbiguousCellError(f"{cell!r} has day and month the other way than {self.dates}.")
-        return day
-
-    @cached_property
-    def _spellings(self) -> tuple[str, str]:
-        """The one that was asked for, and the same with day and month swapped."""
-        asked = _TIME.sub("", self.dates or "")
-        return asked, re.sub("%[dm]", lambda found: "%m" if found[0] == "%d" else "%d", asked)
-
-    def _settled(self, cell: str, found: dict[str, Any]) -> Any:
-        values = list(dict.fromkeys(found.values()))
-        if not values:
-            raise ValueError(f"{brief(cell)} is not {KINDS[self.kind]}.{self._advice(cell)}")
-        if len(values) == 1:
-            return values[0]
-        needed = self._conventions or sorted(
-            {c for other in self.others for c in other._conventions}
-        )
-        if len(needed) == 1:
-            return found[needed[0]]
-        if not needed and self.kind is float and "." in cell and self.separator != ";":
-            return found["."]  # where a point groups thousands, files have semicolons
-        fix = 'dates="%d/%m/%Y" or the like' if self.kind is date else 'decimal="." or decimal=","'
-        raise AmbiguousCellError(f"{cell!r} could be {values[0]} or {values[1]}. Pass {fix}.")
-
-    @cached_property
-    def _conventions(self) -> list[str]:
-        """Those that some cell needs: 31/01/2024 tells that the day is first."""
-        needed: set[str] = set()
-        for number, cell in enumerate(islice(self.cells(), _MOST_EVIDENCE)):
-            if needed and number >= _EVIDENCE:
-                break
-            if len(found := readings(self.kind, cell)) == 1:
-                needed.update(found)
-        return sorted(needed)
-
-    def _advice(self, cell: str) -> str:
-        if self.kind is not date:
-            return ""
-        if re.fullmatch(r"\d{5}(\.\d+)?", cell):
-            return " If a spreadsheet has counted days, format that column as dates and save again."
-        fitting = [f'dates="{s}"' for s in _SHORT_DATES if _spelt(_TIME.sub("", cell), s)]
-        return f" If it is one, pass {' or '.join(fitting) or 'its spelling as dates='}."

@@ -1,73 +1,153 @@
-"""Finding a table's header among its first rows."""
+"""Finding a table's separator and header among its first rows."""
 
 import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
 
-from mrlab.formats.cells import is_missing
-from mrlab.formats.csv_rows import Fields, Header, header_from
-from mrlab.formats.source import Source
+from mrlab.errors import InputError
+from mrlab.formats.cells import is_like_number, is_missing
+from mrlab.formats.csv_rows import Dialect, filled
+from mrlab.formats.row import plain_name
 
-_YEAR = re.compile(r"(1[89]|2[01])\d\d")
-_NUMBER = re.compile(r"[-+]?[\d.,:/ -]*\d")
-
-
-def find_header(source: Source, rows: list[Fields], separator: str) -> Header:
-    """The header is the first row that is not empty, unless that is plainly a title."""
-    titles = _title_rows(source, rows)
-    header, *below = rows[titles:]
-    _refuse_data_as_header(source, header)
-    _refuse_second_header(source, below)
-    return header_from(source, header, separator, titles)
+_LOOK_AHEAD = 30  # rows in which the header, or else the data, must begin
+_HEADING = re.compile(r"(1[89]|2[01])\d\d|\d+%")  # a year or a percentile
 
 
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell.strip()) is not None
+@dataclass(frozen=True)
+class Header:
+    """A header has the columns' names, and the offset at which the data begins: `end`."""
+
+    names: list[str]
+    dialect: Dialect
+    start: int
+    end: int
+    title_rows: int = 0
 
 
-def _refuse_data_as_header(source: Source, header: Fields) -> None:
-    """Numbers make a doubtful header, unless they are years or count the columns."""
-    numbers = [cell.strip() for cell in header.cells if _is_number(cell)]
-    counting = len(numbers) == header.filled and numbers == list(map(str, range(len(numbers))))
-    if numbers and not counting and not all(map(_YEAR.fullmatch, numbers)):
-        raise source.error(
-            header.start,
-            f"this should be the header, but {numbers[0]} looks like data. If the file has no "
-            "header, name its columns=[...]. If this is the header, pass "
-            f"skip={source.line_number(header.start) - 1}.",
+class Top:
+    """The top of a file is its first rows that are not empty, as one dialect cuts them."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.spans: list[tuple[int, int]] = []
+        self.rows: list[list[str]] = []
+        rows = dialect.rows(dialect.source.whole_file().spans(dialect.begin))
+        with suppress(InputError):  # not this dialect, or a fault that reading the rows will report
+            for start, end, cells in islice((row for row in rows if filled(row[2])), _LOOK_AHEAD):
+                self.spans.append((start, end))
+                self.rows.append(cells)
+
+    def line(self, row: int) -> int:
+        return self.dialect.source.line_number(self.spans[row][0])
+
+    def error(self, row: int, problem: str) -> InputError:
+        return self.dialect.source.error(self.spans[row][0], problem)
+
+    def header(self, row: int) -> Header:
+        names = without_padding([cell.strip() for cell in self.rows[row]])
+        names = [name or f"column {number}" for number, name in enumerate(names, 1)]
+        [(name, times)] = Counter(names).most_common(1)
+        if times > 1:
+            raise self.error(row, f"the header has {name!r} twice. Rename one column.")
+        return Header(names, self.dialect, *self.spans[row], title_rows=row)
+
+    def merit(self) -> tuple[int, int]:
+        """Give how many rows have the most common width, and that width."""
+        widths = [len(row) for row in self.rows]
+        wide = [width for width in widths if width > 1]
+        if not wide or (widths[0] == 1 and widths[widths.index(wide[0]) :] != wide):
+            return 0, 0  # the separator turns up in only some rows of a single column
+        if all(row[0].startswith('"') for row in self.rows):
+            return 0, 0  # it stands inside the quoted cells of another dialect
+        return Counter(wide).most_common(1)[0][::-1]
+
+
+def without_padding(cells: list[str]) -> list[str]:
+    """Drop the empty columns with which spreadsheets pad rows."""
+    return cells[: max((n for n, cell in enumerate(cells, 1) if cell), default=0)]
+
+
+def best_top(tops: list[Top]) -> Top:
+    """Choose the separator that cuts most rows into the same number of columns."""
+    best, *others = sorted(tops, key=Top.merit, reverse=True)
+    if others and best.merit() == others[0].merit() != (0, 0):
+        both = f"{best.dialect.separator!r} or by {others[0].dialect.separator!r}"
+        raise best.error(
+            0, f"the columns could be separated by {both}. Say which, with separator=."
+        )
+    return best
+
+
+def named_header(tops: list[Top], names: list[str]) -> Header | None:
+    """Find the row that has all these names, in any order or letter case."""
+    wanted = set(map(plain_name, names))
+    for top in tops:
+        for row, cells in enumerate(top.rows):
+            if wanted <= set(map(plain_name, cells)):
+                return top.header(row)
+    return None
+
+
+def find_header(top: Top) -> Header:
+    """Take the first row as the header, unless it is plainly a title."""
+    row = _title_rows(top)
+    _refuse_data_as_header(top, row)
+    _refuse_units(top, row + 1)
+    return top.header(row)
+
+
+def _refuse_data_as_header(top: Top, row: int) -> None:
+    """Numbers can be names only if they are such as years, beside a word and above other values."""
+    cells, below = top.rows[row], top.rows[row + 1 :]
+    numbers = {place: cell for place, cell in enumerate(cells) if is_like_number(cell)}
+    under = [other[place] for other in below for place in numbers if place < len(other)]
+    words = [cell for cell in cells if not is_like_number(cell) and not is_missing(cell)]
+    years = all(map(_HEADING.fullmatch, numbers.values()))
+    years_below = any(under) and all(map(_HEADING.fullmatch, filter(None, under)))
+    if numbers and (not years or years_below or not words):
+        raise top.error(
+            row,
+            f"this should be the header, but {next(iter(numbers.values()))} looks like data. If "
+            "the file has no header, name its columns=[...]. If this is the header, pass "
+            f"skip={top.line(row) - 1}.",
         )
 
 
-def _refuse_second_header(source: Source, rows: list[Fields]) -> None:
-    """A first row of nothing but words, above numbers, holds units or the real names."""
-    if len(rows) < 3 or any(map(_is_number, rows[0].cells)):
+def _refuse_units(top: Top, row: int) -> None:
+    """A row of words above numbers is data, unless it has no first cell or is all in brackets."""
+    rows = top.rows[row:]
+    if len(rows) < 3 or any(map(is_like_number, rows[0])):
         return
-    for top, *below in zip(*(row.cells for row in rows), strict=False):
-        if not is_missing(top) and not top[:1].isdigit() and all(map(_is_number, below)):
-            line = source.line_number(rows[0].start)
-            raise source.error(
-                rows[0].start,
-                f"this row has {top!r} above a column of numbers. If it is the real header, pass "
-                f"skip={line - 1}. If it holds units, pass skip={line} and the columns=[...]. If "
-                "it is data, pass skip= the number of lines above the header.",
+    if rows[0][0] and not all(cell[0] in "([" for cell in rows[0] if cell):
+        return
+    for unit, *below in zip(*rows, strict=False):
+        if not is_missing(unit) and all(map(is_like_number, below)):
+            raise top.error(
+                row,
+                f"this row has {unit!r} above a column of numbers. If it holds units, pass "
+                f"skip={top.line(row)} and the columns=[...]. If it is data, pass "
+                f"skip={top.line(row - 1) - 1}.",
             )
 
 
-def _title_rows(source: Source, rows: list[Fields]) -> int:
-    """How many rows of a single cell stand above the header."""
-    titles = next((i for i, row in enumerate(rows) if row.filled > 1), 0)
-    if not titles or (len(rows[0].cells) == 2 and not rows[0].cells[0].strip()):
+def _title_rows(top: Top) -> int:
+    """Count the rows of a single cell that stand above the header."""
+    rows = top.rows
+    titles = next((number for number, row in enumerate(rows) if len(filled(row)) > 1), 0)
+    if not titles or (len(rows[0]) == 2 and not rows[0][0].strip()):
         return 0  # the second is a nameless index column, and one more
-    title, header, below = rows[titles - 1], rows[titles], rows[titles + 1 :]
-    named = not any(map(_is_number, header.cells))
-    set_apart = title.end < header.start
-    padded = titles == 1 and len(title.cells) >= header.filled > 2
-    columns = zip(*(row.cells for row in below), strict=False)
-    numbers = len(title.cells) != 2 and any(all(map(_is_number, column)) for column in columns)
-    if named and (set_apart or padded or numbers):
+    title, header = rows[titles - 1], rows[titles]
+    set_apart = top.spans[titles - 1][1] < top.spans[titles][0]
+    padded = titles == 1 and len(title) >= len(filled(header)) > 2
+    columns = zip(*rows[titles + 1 :], strict=False)
+    numbers = len(title) != 2 and any(all(map(is_like_number, column)) for column in columns)
+    if not any(map(is_like_number, header)) and (set_apart or padded or numbers):
         return titles
-    raise source.error(
-        rows[0].start,
-        f"this row has one cell but line {source.line_number(header.start)} has "
-        f"{len(header.cells)}. If it is a title above the header, pass "
-        f"skip={source.line_number(header.start) - 1}. If it is the header of a single column, "
-        "pass skip=0 and a separator= that the data does not hold.",
+    raise top.error(
+        0,
+        f"this row has one cell but line {top.line(titles)} has {len(header)}. If it is a title "
+        f"above the header, pass skip={top.line(titles) - 1}. If it is the header of a single "
+        "column, pass skip=0 and a separator= that the data does not hold.",
     )

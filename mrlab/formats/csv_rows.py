@@ -1,123 +1,136 @@
-"""Cutting a table's text into rows and cells, and telling which character separates them."""
+"""Cutting a table's lines into rows and cells."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any
 from unicodedata import normalize
 
 from mrlab.errors import InputError
-from mrlab.formats.source import Source
+from mrlab.formats.cells import is_like_number
+from mrlab.formats.source import Line, Source
 
-SEPARATORS = ",;\t|"
-_LOOK_AHEAD = 30  # rows in which the header, or else the data, must begin
+Fields = tuple[int, int, list[str]]  # where a row starts, where it ends, and its cells
 
-
-class Fields(NamedTuple):
-    start: int
-    end: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+_QUOTES_TELL_WITHIN = 2**20  # bytes after the first quote
+_STAND_IN = "\ud800"  # the csv module takes a separator of one character, and no text has this one
 
 
-@dataclass(frozen=True)
-class Header:
-    """The columns' names, and the offset at which the data begins: `end`."""
+class Dialect:
+    """A dialect is one way to cut a file into cells, from the offset `begin` on."""
 
-    names: list[str]
-    separator: str
-    start: int
-    end: int
-    title_rows: int = 0
+    def __init__(self, source: Source, separator: str, quote: str | None, begin: int) -> None:
+        self.source, self.separator, self.begin = source, separator, begin
+        # Files with commas or semicolons need quotes. Most others are written without.
+        self._doubts_quotes = quote == "auto" and separator not in (",", ";")
+        self._quote = '"' if quote == "auto" else quote or _STAND_IN
+        self._opens = re.compile(f"(?:^|{re.escape(separator)}) *{re.escape(self._quote)}").search
+        self._delimiter = separator if len(separator) == 1 else _STAND_IN
+        csv.field_size_limit(max(csv.field_size_limit(), min(source.max_record, 2**31 - 1)))
+        options: dict[str, Any] = {"strict": True, "skipinitialspace": True}
+        options |= {"delimiter": self._delimiter, "quotechar": self._quote if quote else None}
+        self._csv = csv.reader([], **options).dialect
 
+    def rows(self, lines: Iterator[Line], beyond: Iterator[Line] | None = None) -> Iterator[Fields]:
+        """Cut lines into rows. A row whose quote is still open goes on into the lines `beyond`."""
+        separator, quote = self.separator, self._quote
+        more = chain(lines, beyond or ())
+        for start, end, line in lines:
+            if not line.isascii():  # é is one key, whether saved as one character or two
+                line = normalize("NFC", line).removeprefix("\ufeff")  # where files were joined
+            if quote in line and (not self._doubts_quotes or self._is_quoted(line)):
+                try:
+                    yield self._quoted(start, end, line, more)
+                except csv.Error as error:
+                    raise self._stray_quote(start, error) from None
+            elif separator == " ":  # several spaces count as one
+                yield start, end, filled(line.split(" ")) or [""]
+            else:
+                yield start, end, [*map(str.strip, line.split(separator))]
 
-Readings = dict[str, list[Fields]]  # a file's first rows, as each separator would cut them
+    def _is_quoted(self, line: str) -> bool:
+        return bool(self._opens(line)) and self._quoting_since is not None
 
+    def _quoted(self, start: int, end: int, text: str, more: Iterator[Line]) -> Fields:
+        try:
+            cells = self._cells([text])
+        except csv.Error:
+            taken = [(start, end, text)]
+            cells = self._cells(chain([text], self._continued(taken, more)))
+            end, text = taken[-1][1], "".join(line for _, _, line in taken)
+            if self._doubts_quotes and self._are_rows([line for _, _, line in taken], len(cells)):
+                raise csv.Error("it would join lines that look like rows") from None
+        bare, quote = [*map(str.strip, cells)], self._quote
+        if bare != cells:  # spaces around a cell are data only inside quotes
+            bare = [
+                cell if quote + cell.replace(quote, 2 * quote) + quote in text else cell.strip()
+                for cell in cells
+            ]
+        return start, end, bare
 
-def parse(source: Source, separator: str, quote: str | None, skip_to: int = 0) -> Iterator[Fields]:
-    """The rows of a source. A row goes on over several lines while a quote is open."""
-    row: list[tuple[int, str]] = []
+    def _cells(self, lines: Iterable[str]) -> list[str]:
+        if self._delimiter == self.separator:
+            return next(csv.reader(lines, self._csv))
+        reader = csv.reader((line.replace(self.separator, _STAND_IN) for line in lines), self._csv)
+        return [cell.replace(_STAND_IN, self.separator) for cell in next(reader)]
 
-    def lines() -> Iterator[str]:
-        for offset, line in source.lines(keep_ends=True, skip_to=skip_to):
-            line = normalize("NFC", line)  # é is one key, whether saved as one character or two
-            line = line if row else line.removeprefix("\ufeff")  # where files were joined
-            row.append((offset, line))
-            if offset - row[0][0] > source.max_record:
-                raise source.too_long(row[0][0])
-            yield line
+    def _continued(self, taken: list[Line], more: Iterator[Line]) -> Iterator[str]:
+        for start, end, line in more:
+            if start - taken[0][0] > self.source.max_record:
+                raise csv.Error(f"it is open for more than {self.source.max_record:,} bytes")
+            taken.append((start, end, normalize("NFC", line)))
+            yield taken[-1][2]
 
-    csv.field_size_limit(max(csv.field_size_limit(), min(source.max_record, 2**31 - 1)))
-    dialect: dict[str, Any] = {"quotechar": quote} if quote else {"quoting": csv.QUOTE_NONE}
-    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True, **dialect)
-    try:
-        for cells in reader:
-            bare = list(map(str.strip, cells))
-            if quote and bare != cells:
-                bare = _trimmed(cells, "".join(line for _, line in row), quote)
-            yield Fields(int(row[0][0]), (source.line_span or (0, 0))[1], bare)
-            row.clear()
-    except csv.Error as error:
-        raise source.error(
-            row[0][0],
-            f"a quote in this row is not closed where its field ends ({error}). "
-            "If quotes are ordinary characters in this file, pass quote=None.",
-        ) from None
+    def _are_rows(self, lines: list[str], width: int) -> bool:
+        """Tell whether the lines that two quotes would join are rather rows of their own."""
+        first, *others = (line.split(self.separator) for line in lines if line.strip())
+        whole = [row for row in others if len(row) == width]
+        if len(first) != width or width == 1 or len(whole) < 0.75 * len(others):
+            return False
+        text = "".join(lines)
+        if len(set(re.findall(r"\r\n|\r|\n", text))) > 1:
+            return False  # a spreadsheet ends a row with CRLF, and a line within a cell with LF
+        if is_like_number(first[0]):  # then rows are numbered, and lines of prose are not
+            return any(is_like_number(row[0]) for row in whole)
+        return '""' not in text and f'"{self.separator}"' not in text  # which quoting would write
 
-
-def _trimmed(cells: list[str], text: str, quote: str) -> list[str]:
-    """Spaces around a cell are data only inside quotes."""
-    return [
-        cell if quote + cell.replace(quote, 2 * quote) + quote in text else cell.strip()
-        for cell in cells
-    ]
-
-
-def first_rows(source: Source, separator: str, quote: str | None, begin: int) -> list[Fields]:
-    rows: list[Fields] = []
-    try:
-        for row in parse(source.whole_file(), separator, quote, begin):
-            rows += [row] if row.filled or len(row.cells) > 1 else []
-            if len(rows) == _LOOK_AHEAD:
+    @cached_property
+    def _quoting_since(self) -> int | None:
+        """This is the offset of the row that shows quoting, or None if quotes are plain text."""
+        lines = self.source.whole_file().spans(self.begin)
+        since, above, width = None, 0, 0
+        for start, end, line in lines:
+            if since is not None and start > since + _QUOTES_TELL_WITHIN:
                 break
-    except InputError:
-        pass  # not this separator, or a fault that reading the rows will report
-    return rows
+            if line.strip():
+                above, width = width, line.count(self.separator) + 1
+            if '"' in line and self._opens(line):
+                try:
+                    _, row_end, cells = self._quoted(start, end, line, lines)
+                except csv.Error:
+                    return None
+                if len(cells) != width and width == above > 1:
+                    return None  # without quoting, the line is as wide as the one above
+                if row_end > end or len(cells) != width or f'"{self.separator}"' in line:
+                    return start
+                since = start if since is None else since
+        return since
+
+    def _stray_quote(self, start: int, error: csv.Error) -> InputError:
+        problem = f"a quote in this row is not closed where its field ends ({error})."
+        fix = "If quotes are ordinary characters in this file, pass quote=None."
+        if self._doubts_quotes:
+            line = self.source.line_number(self._quoting_since or 0)
+            fix = f"""Line {line:,} has a quoted cell. {fix} If they enclose cells, quote='"'."""
+        return self.source.error(start, f"{problem} {fix}")
 
 
-def best_separator(source: Source, readings: Readings) -> str:
-    """The one that cuts the header into several columns, and most rows into as many."""
-
-    def merit(separator: str) -> tuple[int, int]:
-        widths = [len(row.cells) for row in readings[separator]]
-        wide = [width for width in widths if width > 1]
-        if not wide or (widths[0] == 1 and widths[widths.index(wide[0]) :] != wide):
-            return 0, 0  # it turns up in only some rows of a single column
-        return Counter(wide).most_common(1)[0][::-1]
-
-    ranked = sorted(readings, key=merit, reverse=True)
-    if len(ranked) > 1 and merit(ranked[0]) == merit(ranked[1]) != (0, 0):
-        raise source.error(
-            readings[ranked[0]][0].start,
-            f"the columns could be separated by {ranked[0]!r} or by {ranked[1]!r}. "
-            "Say which, with separator=.",
-        )
-    return ranked[0]
+def filled(cells: list[str]) -> list[str]:
+    """Give the cells that hold more than spaces."""
+    return list(filter(None, map(str.strip, cells)))
 
 
-def header_from(source: Source, row: Fields, separator: str, title_rows: int) -> Header:
-    names = without_padding([cell.strip() for cell in row.cells])
-    names = [name or f"column {number}" for number, name in enumerate(names, 1)]
-    for name, times in Counter(names).items():
-        if times > 1:
-            raise source.error(row.start, f"the header has {name!r} twice. Rename one column.")
-    return Header(names, separator, row.start, row.end, title_rows)
-
-
-def without_padding(cells: list[str]) -> list[str]:
-    """Spreadsheets pad rows with empty columns."""
-    return cells[: max((n for n, cell in enumerate(cells, 1) if cell), default=0)]
+def has_width(cells: list[str], width: int) -> bool:
+    return len(cells) >= width and not filled(cells[width:])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
@@ -13,12 +14,17 @@ from mrlab.messages import brief
 from mrlab.writables import Long
 
 _DOCUMENT = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")  # how an array or an indented object begins
+MAX_DEPTH = 64  # the engine, the checker and the views go through a value by recursion
+_TOO_DEEP = (
+    f"this value is nested too deeply. The limit is {MAX_DEPTH} levels of objects and arrays."
+)
 
 
 class JsonInput(InputFormat):
     """A record per line of JSON: (byte offset, value). An object is a dict.
 
-    Empty lines are skipped and counted. So are those that are not JSON, with `bad_rows="skip"`.
+    Empty lines are skipped and counted. A line that is not JSON, or is nested more than 64 levels
+    deep, is an error, or is skipped and counted with `bad_rows="skip"`.
 
     >>> import mrlab as mr
     >>> mr.Job().run(mr.JsonInput(mr.text('{"city": "Oslo", "rain": [3, 0]}'))).output
@@ -38,14 +44,35 @@ class JsonInput(InputFormat):
                 source.skipped["empty rows"] += 1
                 continue
             try:
-                value = json.loads(line)
-                value = value if line.isascii() and "\\u" not in line else _composed(value)
-            except (ValueError, RecursionError) as error:
+                value = _parsed(line)
+            except ValueError as error:
                 if not self.skips_bad_rows:
-                    raise source.error(offset, _not_json(line, error)) from None
+                    advice = 'To skip and count such lines, pass bad_rows="skip".'
+                    raise source.error(offset, f"{error} {advice}") from None
                 source.skipped["bad rows"] += 1
             else:
                 yield offset, Row(value) if isinstance(value, dict) else value
+
+
+def _parsed(line: str) -> Any:
+    try:
+        value = json.loads(line)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    except ValueError as error:
+        raise ValueError(_not_json(line, error)) from None
+    if line.count("{") + line.count("[") > MAX_DEPTH and _is_too_deep(value):
+        raise ValueError(_TOO_DEEP)
+    return value if line.isascii() and "\\u" not in line else _composed(value)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        arrays = [item for item in level if isinstance(item, list)]
+        objects = [item.values() for item in level if isinstance(item, dict)]
+        level = list(chain(*arrays, *objects))
+    return any(isinstance(item, list | dict) for item in level)
 
 
 def _composed(value: Any) -> Any:
@@ -70,4 +97,4 @@ def _refuse_document(source: Source) -> None:
 
 def _not_json(line: str, error: Exception) -> str:
     why = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-    return f'{brief(line)} is not JSON ({why}). To skip and count such lines, pass bad_rows="skip".'
+    return f"{brief(line)} is not JSON ({why})."

@@ -5,8 +5,8 @@ import lzma
 import math
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, count, dropwhile
@@ -16,6 +16,7 @@ from typing import IO, Any, cast
 from mrlab import config
 from mrlab.config import Config
 from mrlab.errors import InputError, JobError
+from mrlab.formats import signatures
 from mrlab.formats.lines import RecordTooLongError, cut_lines, owned_blocks
 from mrlab.formats.splits import FileRange
 from mrlab.writables import Long
@@ -23,6 +24,14 @@ from mrlab.writables import Long
 _OTHER_BREAKS = (
     "\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # Python ends lines at these too; Hadoop does not
 )
+_READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
+
+Line = tuple[int, int, str]  # where it starts, where it ends, and its text with its line break
+
+
+def without_delimiter(conf: Config) -> Config:
+    """Give the properties for a format whose records end at line breaks, whatever the job sets."""
+    return Config(conf, {config.DELIMITER: ""}) if conf.get(config.DELIMITER) else conf
 
 
 @dataclass(frozen=True)
@@ -94,8 +103,19 @@ class Source:
     def lines(self, keep_ends: bool = False, skip_to: int = 0) -> Iterator[tuple[Long, str]]:
         """(offset, line) for each line that belongs to this range and starts from `skip_to` on."""
         skip_to = max(skip_to, self._end_of_header())
-        blocks = self._open.enter_context(closing(self._blocks(keep_ends, skip_to)))
-        return chain.from_iterable(blocks)
+        blocks = self._open.enter_context(closing(self._blocks(keep_ends)))
+        records = ((block, block.records(keep_ends, self.long_offsets)) for block in blocks)
+        return chain.from_iterable(block.skipping(lines, skip_to) for block, lines in records)
+
+    def spans(self, skip_to: int = 0) -> Iterator[Line]:
+        """Give the lines of this range, each with the offsets of its start and its end."""
+        blocks = self._open.enter_context(closing(self._blocks(keep_ends=True)))
+        return chain.from_iterable(block.skipping(block.spans(), skip_to) for block in blocks)
+
+    def spans_beyond(self) -> Iterator[Line]:
+        """Give the lines that follow this range. The file is not opened until one is needed."""
+        if self.end < self.file.size:
+            yield from self._from(self.end).spans()
 
     def _end_of_header(self) -> int:
         """The header is the first line that is not blank, in every file but not in every split."""
@@ -108,9 +128,11 @@ class Source:
 
     def whole_file(self) -> "Source":
         """A source for all of the same file, such as to look at its header."""
-        whole = Source(FileRange(self.file, 0, self.file.size), self._decoding, self.conf)
-        self._open.callback(whole.close)
-        return whole
+        return self._from(0)
+
+    def _from(self, start: int) -> "Source":
+        piece = FileRange(self.file, start, self.file.size - start)
+        return self._open.enter_context(closing(Source(piece, self._decoding, self.conf)))
 
     @property
     def line_span(self) -> tuple[int, int] | None:
@@ -143,8 +165,23 @@ class Source:
         """Name the file in errors of the disk or the decompressor."""
         try:
             yield
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise InputError(f"Cannot read {self.path}: {error}") from None
+        except _READ_ERRORS as error:
+            cause = None
+            with suppress(OSError), self.file.open_raw() as raw:
+                if self.file.compression:
+                    cause = signatures.wrong_name(self.path, raw.read(signatures.HEAD))
+            raise InputError(f"Cannot read {self.path}: {cause or error}") from None
+
+    def _refuse_disguised(self) -> None:
+        """Refuse a file that is compressed or UTF-16 without saying so. Its start tells."""
+        with self.reading(), self.file.open() as stream:
+            head = stream.read(signatures.HEAD)
+        cause = signatures.wrong_name(self.path, head)
+        as_bytes = self._decoding.errors == "surrogateescape" or b"\0" in (self._delimiter or b"")
+        if not cause and not as_bytes:
+            cause = signatures.wide_encoding(head, self._decoding.encoding)
+        if cause:
+            raise InputError(f"{self.path}, line 1: {cause}") from None
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:
@@ -154,26 +191,25 @@ class Source:
                 recoded = codecs.EncodedFile(cast(Any, stream), "utf-8", encoding, errors)
                 yield stream if self._decoding.splittable else cast(IO[bytes], recoded)
             except UnicodeError as error:
+                self._refuse_disguised()
                 raise InputError(
                     f"{self.path} is not {encoding} ({error}). Check encoding=."
                 ) from None
 
-    def _blocks(self, keep_ends: bool, skip_to: int) -> Any:
+    def _blocks(self, keep_ends: bool) -> Generator["_Block", None, None]:
         # A range of the whole file reads to its end, which decompression puts past its size.
         end = math.inf if self.start == 0 and self.end >= self.file.size else self.end
+        unchecked = self._decoding.splittable
         with self._bytes() as stream:
             blocks = owned_blocks(stream, self.start, end, self._delimiter, self.max_record)
             try:
                 for offset, data in blocks:
-                    block = _Block(
-                        offset, data, self._delimiter, self._decoded(offset, data, keep_ends)
-                    )
-                    self._block, records = block, block.records(keep_ends, self.long_offsets)
-                    yield (
-                        dropwhile(lambda r: r[0] < skip_to, records)
-                        if offset < skip_to
-                        else records
-                    )
+                    if unchecked and b"\0" in data:  # which decodes, but is rare in text
+                        self._refuse_disguised()
+                        unchecked = False
+                    lines = self._decoded(offset, data, keep_ends)
+                    self._block = _Block(offset, data, self._delimiter, lines)
+                    yield self._block
             except RecordTooLongError as error:
                 raise self.too_long(error.args[0]) from None
 
@@ -181,8 +217,8 @@ class Source:
         return self.error(
             offset,
             f"this record is longer than {self.max_record:,} bytes. If the file has no line "
-            f"breaks, set the property {config.DELIMITER} to what ends its records. "
-            f"The limit is the property {config.MAX_RECORD_BYTES}.",
+            f"breaks, read it with mr.TextInput and set the property {config.DELIMITER} to what "
+            f"ends its records. The limit is the property {config.MAX_RECORD_BYTES}.",
         )
 
     def _decoded(self, offset: int, data: bytes, keep_ends: bool) -> list[str]:
@@ -194,22 +230,22 @@ class Source:
         marked = offset == 0 and not self._decoding.keep_bom
         body = data.removeprefix(codecs.BOM_UTF8) if marked else data
         try:
-            if keep_ends or delimiter:
-                ending = b"" if keep_ends else delimiter or b""
+            if delimiter:
+                ending = b"" if keep_ends else delimiter
                 lines = cut_lines(body, delimiter)
                 return [line.removesuffix(ending).decode(encoding, errors) for line in lines]
             text = body.decode(encoding, errors)
             if not any(character in text for character in _OTHER_BREAKS):
-                return text.splitlines()
-            return [line.decode(encoding, errors) for line in body.splitlines()]
+                return text.splitlines(keep_ends)
+            return [line.decode(encoding, errors) for line in body.splitlines(keep_ends)]
         except UnicodeDecodeError as error:
+            self._refuse_disguised()
             each = zip(_Block(offset, data, None, []).offsets, cut_lines(data, None), strict=False)
             raise self.error(
                 next(at for at, line in each if not _decodes(line, encoding)),
                 f"byte 0x{error.object[error.start]:02x} is not {self._decoding.encoding}. Name "
-                'the file\'s encoding to its format, such as mr.TextInput: encoding="utf-16" if '
-                'the byte is 0xff on line 1, or else most likely encoding="cp1252". Or let bad '
-                'bytes through with errors="surrogateescape".',
+                "the file's encoding to its format, such as mr.TextInput: most likely "
+                'encoding="cp1252". Or let bad bytes through with errors="surrogateescape".',
             ) from None
 
 
@@ -229,6 +265,15 @@ class _Block:
     def records(self, keep_ends: bool, long_offsets: bool) -> Iterator[tuple[Any, str]]:
         offsets = self.offsets if keep_ends or self._delimiter else self._quick_offsets()
         return zip(map(Long, offsets) if long_offsets else offsets, self._unread, strict=False)
+
+    def spans(self) -> Iterator[Line]:
+        return zip(self.offsets, self.offsets[1:], self._unread, strict=False)
+
+    def skipping(self, records: Iterator[Any], skip_to: int) -> Iterator[Any]:
+        """Leave out those of this block's records that start before an offset."""
+        if self._offset >= skip_to:
+            return records
+        return dropwhile(lambda record: record[0] < skip_to, records)
 
     def _quick_offsets(self) -> Iterable[int]:
         """In ASCII with one kind of line end, the lines' lengths tell without cutting again."""

@@ -1,6 +1,7 @@
 """The formats whose records are lines."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from itertools import islice, pairwise
 from typing import Any
 
@@ -10,7 +11,7 @@ from mrlab.config import Config
 from mrlab.errors import InputError, JobError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
-from mrlab.formats.source import Decoding, Source
+from mrlab.formats.source import Decoding, Source, without_delimiter
 from mrlab.formats.splits import FileRange, Split, refuse_too_many
 from mrlab.messages import brief
 
@@ -48,7 +49,14 @@ def text(content: str | bytes | Mapping[str, str | bytes], **options: Any) -> Te
     return TextInput(files, **options)
 
 
-class KeyValueInput(TextInput):
+class _LinesOnly(TextInput):
+    """These formats ignore `textinputformat.record.delimiter`, as their Hadoop classes do."""
+
+    def source(self, piece: FileRange, conf: Config) -> "closing[Source]":
+        return super().source(piece, without_delimiter(conf))
+
+
+class KeyValueInput(_LinesOnly):
     """A record per line, cut at the first tab or other `separator`: (key, value).
 
     >>> import mrlab as mr
@@ -72,7 +80,7 @@ class KeyValueInput(TextInput):
             yield key, value
 
 
-class NLineInput(TextInput):
+class NLineInput(_LinesOnly):
     """Text lines, with a map task for every so many `lines` (by default, for each).
 
     >>> import mrlab as mr
@@ -94,7 +102,8 @@ class NLineInput(TextInput):
         whole = FileRange(file, 0, file.size)
         if not self.can_cut(file):
             return [whole]
-        source = Source(whole, Decoding("latin-1", keep_bom=True), conf)  # only offsets matter
+        any_bytes = Decoding("latin-1", "surrogateescape", keep_bom=True)  # only offsets matter
+        source = Source(whole, any_bytes, without_delimiter(conf))
         try:
             most = conf.get_int(config.MAX_TASKS) + 1
             starts = [int(at) for at, _ in islice(source.lines(), 0, most * lines, lines)]
@@ -102,8 +111,7 @@ class NLineInput(TextInput):
             source.close()
         refuse_too_many(len(starts), conf, "Give each task more lines")
         # A line belongs to the range that holds the byte before it, so all move back by one.
-        back = len(str(conf.get(config.DELIMITER) or "\n").encode())
-        cuts = [max(0, at - back) for at in [*starts, file.size]]
+        cuts = [max(0, at - 1) for at in [*starts, file.size]]
         return [FileRange(file, a, b - a) for a, b in pairwise(cuts)]
 
 

@@ -25,7 +25,10 @@ cells = st.text('a,;"\n\r\té', max_size=6).map(lambda text: f"x{text}x")
 def test_any_split_size_reads_each_row_once(table, separator, size):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("a", "b"), *table])
-    output = mr.Job().run(mr.CsvInput(mr.text(text.getvalue())), split_size=size).output
+    quote = "auto" if separator in ",;" else '"'  # or else a quoted row may look like two rows
+    output = (
+        mr.Job().run(mr.CsvInput(mr.text(text.getvalue()), quote=quote), split_size=size).output
+    )
     assert [(row["a"], row["b"]) for _, row in output] == table
 
 

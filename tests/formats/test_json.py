@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mrlab as mr
+from mrlab.formats.json_input import MAX_DEPTH
 
 texts = st.text('a"\n\u2028é', max_size=4)
 
@@ -41,3 +42,27 @@ def test_what_is_not_json_lines_is_named(text, message):
 def test_skipped_lines_are_counted():
     result = run('{"a": 1}\n\n{"a"\n', bad_rows="skip")
     assert result.counters.groups["Skipped"] == {"bad rows": 1, "empty rows": 1}
+
+
+def nested(depth, opening='{"é": ', closing="}"):
+    return '{"a": 1}\n' + opening * depth + "1" + closing * depth + "\n"
+
+
+@pytest.mark.parametrize("brackets", [('{"é": ', "}"), ("[", "]")])
+@pytest.mark.parametrize("depth", [MAX_DEPTH + 1, 400, 100_000])
+def test_deep_nesting_is_refused_by_line_and_limit(depth, brackets):
+    with pytest.raises(mr.InputError, match=f"text, line 2: .*limit is {MAX_DEPTH} levels"):
+        run(nested(depth, *brackets), split_size=10**7)
+
+
+@pytest.mark.parametrize("brackets", [('{"é": ', "}"), ("[", "]")])
+def test_the_deepest_value_can_be_run_and_saved(brackets, tmp_path):
+    text = mr.JsonInput(mr.text(nested(MAX_DEPTH, *brackets)))
+    result = mr.Job().run(text, output=tmp_path / "out")
+    result.save_html(tmp_path / "run.html")
+    assert len(result.output) == 2
+
+
+def test_many_brackets_are_not_deep_ones():
+    value = {"text": "[" * 500, "items": [[]] * 500}
+    assert run(json.dumps(value), split_size=10**7).output == [(0, value)]

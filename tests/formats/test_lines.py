@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import lzma
 import re
 import zlib
 from unittest import mock
@@ -126,6 +127,70 @@ def test_other_unicode_encodings(encoding):
 def test_utf16_without_saying_so_is_refused():
     with pytest.raises(mr.InputError, match=r'line 1: .*encoding="utf-16"'):
         COPY.run(mr.text("a\n".encode("utf-16")))
+
+
+@pytest.mark.parametrize("format", [mr.TextInput, mr.CsvInput, mr.JsonInput, mr.NLineInput])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("text", ["the cat", "café\r\nthé\r\n", "кот спит\nпёс\n", "東京\n大阪\n"])
+def test_wide_text_without_a_mark_is_named(text, encoding, format):
+    for splits in 1, 4:
+        with pytest.raises(mr.InputError, match=f'without a byte-order mark.*"{encoding}"'):
+            COPY.run(format(mr.text(text.encode(encoding))), splits=splits)
+
+
+@pytest.mark.parametrize("given", ["utf-16", "cp1252"])
+def test_utf16_without_a_mark_is_named_under_another_encoding(given):
+    with pytest.raises(mr.InputError, match='encoding="utf-16-le"'):
+        COPY.run(mr.text("the cat\n".encode("utf-16-le"), encoding=given))
+
+
+@pytest.mark.parametrize(
+    "text", ["ab\0\n", "key\0value\n" * 8, "o\u200dne \0\n" * 10, "a\0\0\0\0b\n\n"]
+)
+def test_utf8_may_hold_a_nul(text):
+    assert [line for _, line in read(mr.text(text))] == text.splitlines()
+
+
+ZSTD = b"(\xb5/\xfd\x00XA\x00\x00the cat\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+@pytest.mark.parametrize(
+    ("name", "data", "codec"),
+    [
+        ("a.txt", gzip.compress(b"the cat\n" * 99, mtime=0), "gzip"),
+        ("a.bz2", gzip.compress(b"the cat\n", mtime=0), "gzip"),
+        ("a.txt", bz2.compress(b"the cat\n"), "bzip2"),
+        ("a.txt", lzma.compress(b"the cat\n"), "xz"),
+        ("a.txt", ZSTD, "zstd"),
+        ("a.gz", ZSTD, "zstd"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_compressed_file_with_the_wrong_name_is_named(name, data, codec, encoding):
+    for splits in 1, 3:
+        with pytest.raises(mr.InputError, match=f"{name}.* compressed with {codec}"):
+            COPY.run(mr.text({name: data}, encoding=encoding), splits=splits)
+
+
+@pytest.mark.parametrize(
+    ("format", "values"),
+    [
+        (mr.TextInput, ["a\t1", "2\nb\t3\n"]),
+        (mr.CombineInput, ["a\t1", "2\nb\t3\n"]),
+        (mr.KeyValueInput, ["1;2", "3"]),
+        (mr.NLineInput, ["a\t1;2", "b\t3"]),
+    ],
+)
+def test_the_record_delimiter_holds_for_the_same_formats_as_in_hadoop(format, values):
+    conf = {"textinputformat.record.delimiter": ";"}
+    found = read(format(mr.text("a\t1;2\nb\t3\n")), split_size=3, conf=conf)
+    assert [value for _, value in found] == values
+
+
+def test_a_table_ignores_the_record_delimiter():
+    conf = {"textinputformat.record.delimiter": ";"}
+    assert read(mr.CsvInput(mr.text("a,b\nx;y,z\n")), conf=conf) == [(4, {"a": "x;y", "b": "z"})]
 
 
 @pytest.mark.parametrize("size", [1, 4, 100])

@@ -20,7 +20,7 @@ def column(kind, *cells, separator="\t", **options):
     [
         (float, ["12,5", "1.234,5", "1\xa0234,5", "−3", "1e3"], [12.5, 1234.5, 1234.5, -3, 1000]),
         (float, ["1,234", "1,234.5"], [1234, 1234.5]),
-        (float, ["1,234", "1.234", "0,5"], [1.234, 1234, 0.5]),
+        (float, ["1,234", "0,5", "１２,５"], [1.234, 0.5, 12.5]),
         (float, ["1.234", "0.125"], [1.234, 0.125]),
         (float, ["1.234"], [1.234]),
         (float, ["", "n/a", "NaN", "1"], [None, None, None, 1]),
@@ -29,7 +29,7 @@ def column(kind, *cells, separator="\t", **options):
         (date, ["2/1/2024", "1/31/2024"], [date(2024, 2, 1), date(2024, 1, 31)]),
         (
             date,
-            ["02.01.2024", "2 Jan 2024", "20240102", "2024-01-02 09:00"],
+            ["02.01.2024", "2 Jan 2024", "20240102", "2024-01-02 09:00 CET"],
             [date(2024, 1, 2)] * 4,
         ),
         (date, ["1122000", "13122000"], [date(2000, 12, 1), date(2000, 12, 13)]),
@@ -53,7 +53,7 @@ def test_one_telling_date_settles_a_column(days, spelling):
     [
         (float, ["1,234"], {"bad_rows": "skip"}, "line 2: .* could be 1234.0 or 1.234"),
         (float, ["1.234"], {"separator": ";"}, "Pass decimal="),
-        (float, ["1.5", "1,5", "1.234"], {}, "line 4: .*could be"),
+        (float, ["1_000"], {}, "is not a number"),
         (float, ["1,5"], {"decimal": "."}, "'1,5' is not a number"),
         (float, ["1", "5 kg"], {}, "line 3: in 'x', '5 kg' is not a number"),
         (int, ["1.5"], {}, "not a whole number"),
@@ -79,8 +79,16 @@ def test_a_time_of_day_is_dropped_whatever_the_spelling():
         assert column(date, "01/02/2024 10:00:05", dates=dates) == [date(2024, 2, 1)]
 
 
-def test_a_table_has_one_decimal_mark():
-    assert rows("a\tb\n1.234\t1,5\n", types={"a": float, "b": float}) == [{"a": 1234, "b": 1.5}]
+def test_a_column_that_does_not_tell_follows_the_others():
+    text, types = "a\tb\n01/02/2024\t13/02/2024\n", {"a": date, "b": date}
+    assert rows(text, types=types)[0]["a"] == date(2024, 2, 1)
+    types = {"a": float, "b": float}
+    assert rows("a\tb\n1,234\t1,5\n", types=types) == [{"a": 1.234, "b": 1.5}]
+    with pytest.raises(mr.InputError, match=r"'1,5' on line 2 has a decimal comma. Pass decimal="):
+        rows("a\tb\n1.234\t1,5\n", types=types)
+
+
+def test_a_decimal_comma_is_no_separator():
     assert rows("1,5\n2,25\n", types=float, decimal=",") == [{"column 1": 1.5}, {"column 1": 2.25}]
 
 

@@ -1,0 +1,84 @@
+"""What a file's first bytes say about why it cannot be read as text.
+
+This module only explains errors. How a file is read depends on its name and on `encoding=` alone.
+"""
+
+import codecs
+import re
+
+HEAD = 4096  # the bytes that are looked at
+
+_COMPRESSIONS = {
+    rb"\x1f\x8b\x08": ("gzip", ".gz"),
+    rb"\x28\xb5\x2f\xfd": ("zstd", ".zst"),
+    rb"BZh[1-9]1AY&SY": ("bzip2", ".bz2"),
+    rb"\xfd7zXZ\x00": ("xz", ".xz"),
+}
+
+
+def wrong_name(path: str, head: bytes) -> str | None:
+    """Explain a file that is compressed in a way that its name does not say.
+
+    >>> wrong_name("a.txt", b"\\x1f\\x8b\\x08")
+    'it seems to be compressed with gzip. Unpack it, or end its name in .gz.'
+    """
+    for signature, (codec, ending) in _COMPRESSIONS.items():
+        if not re.match(signature, head):
+            continue
+        cause = f"it seems to be compressed with {codec}. Unpack it"
+        if codec == "zstd":
+            return f"{cause}, or install the package zstandard and end its name in .zst."
+        if not path.lower().endswith(ending):
+            return f"{cause}, or end its name in {ending}."
+    return None
+
+
+def wide_encoding(head: bytes, given: str) -> str | None:
+    """Explain a file that seems to be UTF-16 or UTF-32, and not in the encoding that was given.
+
+    >>> wide_encoding("the cat".encode("utf-16-be"), "utf-8")
+    'it seems to be UTF-16 without a byte-order mark. ... encoding="utf-16-be".'
+    """
+    for family in "utf-32", "utf-16":
+        orders = [f"{family}-le", f"{family}-be"]
+        if head.startswith(tuple("\ufeff".encode(order) for order in orders)):
+            return _advice(family, family.upper(), given)
+        likely = max(orders, key=lambda order: _latin_characters(head, order))
+        if _is_text_in(head, likely):
+            return _advice(likely, f"{family.upper()} without a byte-order mark", given)
+    return None
+
+
+def _advice(encoding: str, description: str, given: str) -> str | None:
+    if codecs.lookup(given).name == encoding:
+        return None
+    return (
+        f"it seems to be {description}. Name its encoding to its format, such as "
+        f'mr.TextInput: encoding="{encoding}".'
+    )
+
+
+def _decoded(head: bytes, encoding: str) -> str:
+    """Decode a head, which may end within a character. If it is not valid, give no text."""
+    try:
+        return codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < HEAD)
+    except UnicodeError:
+        return ""
+
+
+def _latin_characters(head: bytes, encoding: str) -> int:
+    return len(re.findall("[\t-\xff]", _decoded(head, encoding)))
+
+
+def _is_text_in(head: bytes, encoding: str) -> bool:
+    """Tell wide text from UTF-8 that holds some NULs, which is read as it is."""
+    text = _decoded(head, encoding)
+    if not text or "\0" in text:
+        return False
+    if 2 * _latin_characters(head, encoding) > len(text):
+        return True
+    # In other scripts, only the spaces and line breaks have a zero byte.
+    if _decoded(head, "utf-8") and not re.search(rb"[\x01-\x06\x0e-\x19]", head):
+        return False  # it is valid UTF-8, without the control codes that such scripts would give
+    breaks = text.count("\n")
+    return 2 * breaks > head.count(b"\n") or 2 * text.count(" ") > head.count(b" ") or breaks > 3
