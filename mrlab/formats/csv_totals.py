@@ -13,6 +13,7 @@ CLOSING_ROWS = 100  # a total is looked for among so many last rows, for footnot
 _WORD = r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|overall)"
 _BARE = re.compile(rf"\W*{_WORD}\W*$", re.IGNORECASE)
 _MEAN = re.compile(r"\W*(?:average|mean)\W*$", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(?:source|note)s?:|.*:$", re.IGNORECASE)
 _LABEL = re.compile(rf"\W*{_WORD}(?:\b|_)|(?:\S+ ){{1,3}}totals?\W*$|{_MEAN.pattern}", re.I)
 
 
@@ -24,7 +25,8 @@ def is_total(source: Source, row: Fields, below: Iterable[Fields], total_row: bo
     others = []
     for number, later in enumerate(filter(None, (filled(cells) for _, _, cells in below)), 1):
         other = _as_total(later)
-        if number == CLOSING_ROWS or (len(later) > 1 and not other):  # a footnote has one cell
+        is_footnote = len(later) == 1 or _FOOTNOTE.match(later[0])
+        if number == CLOSING_ROWS or not (other or is_footnote):
             return False
         if other and other[1:] != total[1:] and not _MEAN.match(other[0]):
             others.append(other[0])

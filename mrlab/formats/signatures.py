@@ -7,6 +7,7 @@ import codecs
 import re
 
 HEAD = 4096  # the bytes that are looked at
+_TOO_SHORT = 16  # bytes, to look like UTF-16 in spite of an odd one at the end
 
 _COMPRESSIONS = {
     rb"\x1f\x8b\x08": ("gzip", ".gz"),
@@ -61,7 +62,7 @@ def _advice(encoding: str, description: str, given: str) -> str | None:
 def _decoded(head: bytes, encoding: str) -> str:
     """Decode a head, which may end within a character. If it is not valid, give no text."""
     try:
-        return codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < HEAD)
+        return codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < _TOO_SHORT)
     except UnicodeError:
         return ""
 

@@ -167,8 +167,8 @@ class Source:
             yield
         except _READ_ERRORS as error:
             cause = None
-            with suppress(OSError), self.file.open_raw() as raw:
-                if self.file.compression:
+            if self.file.compression:
+                with suppress(OSError), self.file.open_raw() as raw:
                     cause = signatures.wrong_name(self.path, raw.read(signatures.HEAD))
             raise InputError(f"Cannot read {self.path}: {cause or error}") from None
 

@@ -141,7 +141,7 @@ def test_wide_text_without_a_mark_is_named(text, encoding, format):
 @pytest.mark.parametrize("given", ["utf-16", "cp1252"])
 def test_utf16_without_a_mark_is_named_under_another_encoding(given):
     with pytest.raises(mr.InputError, match='encoding="utf-16-le"'):
-        COPY.run(mr.text("the cat\n".encode("utf-16-le"), encoding=given))
+        COPY.run(mr.text("the cat sat\n".encode("utf-16-le") + b"\n", encoding=given))
 
 
 @pytest.mark.parametrize(

@@ -198,6 +198,13 @@ def test_a_closing_total_is_never_silently_data(closing, splits):
 
 
 @each_split_count
+@pytest.mark.parametrize("footnote", ["As counted,", "Source: ACME, 2024", "Exported:,2024-01-31"])
+def test_a_footnote_does_not_hide_the_total(footnote, splits):
+    with pytest.raises(mr.InputError, match="line 4: the last row begins with 'Total sales'"):
+        rows(f"item,sold\ntea,4\njam,7\nTotal sales,11\n\n{footnote}\n", splits)
+
+
+@each_split_count
 def test_rows_that_only_look_like_a_total(splits):
     assert len(rows("firm,n\n" + "Total Energies,4\n" * 120 + "BP,7\n", splits)) == 121
     assert len(rows("id,film\n1,Heat\n2,Total Recall (1990)\n", splits)) == 2
