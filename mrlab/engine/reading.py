@@ -31,6 +31,7 @@ class RecordReader(ExitStack):
         self._source: Source | None = None
         self._bytes_done = 0
         mapper.ctx.path, mapper.ctx.split = split.path, split
+        tap.value_for_views = split.input.value_for_views
         attempt.progress = self._progress
 
     def records(self) -> Iterator[Pair]:
@@ -65,7 +66,7 @@ class RecordReader(ExitStack):
                 first[0] if first and records else None,
                 last[0] if last else None,
                 last[1] if last else None,
-                kept(self._mapper.value) if records else None,
+                kept(self._split.input.value_for_views(self._mapper.value)) if records else None,
                 self._split.input.unit,
                 self._split.input.can_cut(source.file),
             )
@@ -95,6 +96,10 @@ class RecordReader(ExitStack):
             place += f", {'record' if source.record_number else 'line'} {error.line:,}"
         error.where = {"input": place} | error.where
         error.hint = _hint(error, self._split) or error.hint
+        if error.phase == "map" and error.record and "record" in error.where:
+            key, value = error.record
+            error.record = key, self._split.input.value_for_views(value)
+            error.where["record"] = brief(error.record)
 
 
 def _hint(error: StepError, split: Split) -> str:

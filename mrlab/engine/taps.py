@@ -6,7 +6,7 @@ task that gets them.
 
 import linecache
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress
 from typing import Any
 
@@ -74,6 +74,7 @@ class MapTap(Tap):
         super().__init__(attempt, attempt.tracing.budget)
         self.followed: dict[Any, Any] = {}  # keys, by their sortable form
         self.later = Tap(attempt, _LATER_EVENTS * self.budget)
+        self.value_for_views: Callable[[Any], Any] = lambda value: value  # the reader sets it
         self._mapper, self._partitioner = mapper, partitioner
         mapper.watch(self._emitted)
 
@@ -91,7 +92,8 @@ class MapTap(Tap):
 
     def _read(self, call: int, record: Pair, source: Source) -> None:
         start, end = source.span or (None, None)
-        self.events.append(trace.Read(self.task, call, source.path, start, end, *map(kept, record)))
+        key, value = kept(record[0]), kept(self.value_for_views(record[1]))
+        self.events.append(trace.Read(self.task, call, source.path, start, end, key, value))
 
     def _emitted(self, key: Any, value: Any) -> None:
         event = trace.Emit(self.task, *yielded(self._mapper, key, value))

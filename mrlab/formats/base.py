@@ -86,6 +86,10 @@ class InputFormat:
         """The records of one range. By default they are its lines, keyed by offset."""
         return source.lines()
 
+    def value_for_views(self, value: Any) -> Any:
+        """Give a record's value as the trace and errors may hold it, and so any view or page."""
+        return value
+
     def source(self, piece: FileRange, conf: Config) -> "closing[Source]":
         return closing(Source(piece, self.decoding, conf, self.header, self._may_open))
 

@@ -29,6 +29,8 @@ _ARITHMETIC = {
     exp.Mod: "%",
     exp.IntDiv: "DIV",
 }
+# A chain of these, such as a + b + c, is a tree as deep as the chain is long.
+_CHAINED = {*_COMPARISONS, *_ARITHMETIC, exp.And, exp.Or, exp.DPipe}
 _SUBQUERY = "A subquery can stand only in FROM. Join with it there."
 _INSTEAD = {
     exp.Window: "Windows (OVER) are not supported. Join the table with a GROUP BY of itself.",
@@ -47,6 +49,16 @@ class Named(NamedTuple):
     expr: Expr
 
 
+class _Index:
+    """This finds columns by name, so that a wide table is not searched for each of them."""
+
+    def __init__(self, columns: Sequence[Named]) -> None:
+        self.tables = dict.fromkeys(named.table for named in columns)
+        self.by_name: dict[str, list[Named]] = {}
+        for named in columns:
+            self.by_name.setdefault(named.name, []).append(named)
+
+
 @dataclass
 class Scope:
     """What names mean in one clause. Aggregates are collected in `aggregates`, where allowed."""
@@ -56,22 +68,28 @@ class Scope:
     aggregates: dict[Any, Aggregate] | None = None
     aliases: Mapping[str, Expr] = field(default_factory=dict)  # these beat the columns
     places: dict[Expr, Any] = field(default_factory=dict)  # where each column was named
+    index: _Index = field(default=_Index([]))  # of the columns; a copy of the scope keeps it
+
+    def __post_init__(self) -> None:
+        if not self.index.tables:
+            self.index = _Index(self.columns)
 
     def expr(self, node: Any) -> Expr:
+        links = []
+        while type(node) in _CHAINED:
+            links.append(node)
+            node = node.this
         try:
-            return self._translated(node)
+            result = self._translated(node)
+            for node in reversed(links):
+                result = _linked(node, result, self.expr(node.expression))
         except QueryError as error:
             error.offset = offset_of(node) if error.offset is None else error.offset
             raise
+        return result
 
     def _translated(self, node: Any) -> Expr:
         kind = type(node)
-        if kind in _COMPARISONS:
-            return op.compare(_COMPARISONS[kind], *self._sides(node))
-        if kind in _ARITHMETIC:
-            return op.arithmetic(_ARITHMETIC[kind], *self._sides(node))
-        if kind in (exp.And, exp.Or):
-            return op.connective(node.key.upper(), *self._sides(node))
         if kind not in _TRANSLATORS:
             unknown = (
                 f"{node.sql('hive')[:60]} is not supported. SHOW FUNCTIONS lists what there is."
@@ -90,20 +108,24 @@ class Scope:
         if isinstance(node.this, exp.Star):
             refuse(node, _INSTEAD[exp.Star])
         first, *rest = (part.name.lower() for part in node.parts)
-        if rest and any(named.table == first for named in self.columns):
-            result = self.look_up(rest.pop(0), [n for n in self.columns if n.table == first])
+        if rest and first in self.index.tables:
+            result = self._of_table(first, rest.pop(0))
         elif first in self.aliases:
             result = self.aliases[first]
-        elif rest and all(named.name != first for named in self.columns):
-            tables = dict.fromkeys(named.table for named in self.columns if named.table)
+        elif rest and first not in self.index.by_name:
+            tables = [table for table in self.index.tables if table]
             hint = suggestion(first, tables) or f" There is {', '.join(tables) or 'no table'}."
             raise QueryError(f"There is no table or struct {first} here.{hint}")
         else:
-            result = self.look_up(first, self.columns)
+            result = self.look_up(first, self.index.by_name.get(first, self.columns))
         self.places.setdefault(result, node)
         for name in rest:
             result = _field(result, name)
         return result
+
+    def _of_table(self, table: str, name: str) -> Expr:
+        found = [named for named in self.index.by_name.get(name, []) if named.table == table]
+        return self.look_up(name, found or [n for n in self.columns if n.table == table])
 
     def look_up(self, name: str, among: Sequence[Named]) -> Expr:
         found = [named for named in among if named.name == name]
@@ -169,7 +191,8 @@ class Scope:
         branches = node.args["ifs"]
         tests = [self.expr(branch.this) for branch in branches]
         if node.this:
-            tests = [op.compare("=", self.expr(node.this), test) for test in tests]
+            value = self.expr(node.this)
+            tests = [op.compare("=", value, test) for test in tests]
         results = [*(branch.args["true"] for branch in branches), node.args.get("default")]
         return op.choice(tests, [self.expr(result or exp.Null()) for result in results])
 
@@ -204,6 +227,17 @@ class Scope:
         )
         left, right = self._sides(node)
         return replace(function(name, [left, right]), text=f"{left.text} {name} {right.text}")
+
+
+def _linked(node: Any, left: Expr, right: Expr) -> Expr:
+    """Apply one operator of a chain to all that came before it, and to its own operand."""
+    if type(node) in _COMPARISONS:
+        return op.compare(_COMPARISONS[type(node)], left, right)
+    if type(node) in _ARITHMETIC:
+        return op.arithmetic(_ARITHMETIC[type(node)], left, right)
+    if isinstance(node, exp.DPipe):
+        return FUNCTIONS["concat"]("concat", [left, right])
+    return op.connective(node.key.upper(), left, right)
 
 
 def _all_known(exprs: list[Expr]) -> Expr:
@@ -256,7 +290,6 @@ _TRANSLATORS: dict[type, tuple[str, Callable[[Scope, Any], Expr]]] = {
     exp.If: ("this true false", Scope._if),
     exp.Cast: ("this to", _cast),
     exp.TryCast: ("this to safe requires_string", _cast),
-    exp.DPipe: ("this expression safe", _concat),
     exp.Concat: ("expressions safe", _concat),
     exp.Bracket: ("this expressions", Scope._item),
     exp.Dot: ("this expression", lambda s, n: _field(s.expr(n.this), n.expression.name.lower())),

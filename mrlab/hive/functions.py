@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any
 
 from mrlab.errors import QueryError
@@ -49,11 +50,26 @@ def like(text: str, pattern: str) -> bool:
     >>> like("50%", r"_0\\%"), like("a\\nb", "a%")
     (True, True)
     """
-    signs = {"%": ".*", "_": "."}
-    regex = re.sub(
-        r"\\[%_\\]|.", lambda m: signs.get(m[0]) or re.escape(m[0][-1]), pattern, flags=re.DOTALL
-    )
-    return re.fullmatch(regex, text, re.DOTALL) is not None
+    return _like_regex(pattern).fullmatch(text) is not None
+
+
+@lru_cache(maxsize=1024)
+def _like_regex(pattern: str) -> re.Pattern[str]:
+    """Translate a pattern of LIKE into a regular expression that never backtracks over a %.
+
+    The first place at which a piece between two % fits is as good as any later one. So an atomic
+    group, `(?>...)`, forbids trying the others, whose combinations could be astronomically many.
+    """
+    pieces: list[list[str]] = [[]]
+    for sign in re.findall(r"\\[%_\\]|.", pattern, re.DOTALL):
+        if sign == "%":
+            pieces.append([])
+        else:
+            pieces[-1].append("." if sign == "_" else re.escape(sign[-1]))
+    first, *others = map("".join, pieces)
+    middle = [f"(?>.*?{piece})" for piece in others[:-1]]
+    last = [f".*{piece}" for piece in others[-1:]]
+    return re.compile("".join([first, *middle, *last]), re.DOTALL)
 
 
 def hive_hash(value: Any, type: Type) -> int:

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqlglot.dialects.hive import Hive
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.parsers.hive import HiveParser
+from sqlglot.tokenizer_core import TokenType
 
 from mrlab.errors import QueryError, blaming
 from mrlab.hive.strictness import refuse_lax
@@ -92,12 +93,20 @@ class _Parser(HiveParser):
         self.raise_error("This is not expected here")
 
     def _parse_between(self, this: Any) -> Any:
-        start = self._index
-        self._parse_bitwise()
+        """Insist on the AND, which sqlglot lets a query leave out."""
+        low = self._parse_bitwise()
         if not self._match_text_seq("AND"):
             self.raise_error("Expected AND")
-        self._retreat(start)
-        return super()._parse_between(this)
+        return self.expression(exp.Between(this=this, low=low, high=self._parse_bitwise()))
+
+    def _parse_types(self, check_func: bool = False, *args: Any, **options: Any) -> Any:
+        """Take `struct(...)` or `int(...)` in an expression for a call at once.
+
+        sqlglot would try it as a type first, and so read each level of nested calls twice.
+        """
+        if check_func and self._next and self._next.token_type == TokenType.L_PAREN:
+            return None
+        return super()._parse_types(check_func, *args, **options)
 
 
 @dataclass(frozen=True)
@@ -187,12 +196,12 @@ def _syntax_error(text: str, offset: int, details: dict[str, Any]) -> QueryError
 
 def offset_of(node: Any, words: str = "") -> int | None:
     """Only names and literals know their place. A clause is at its `words`, before the first."""
-    root = node.root().meta
+    start = node
     own: int | None = None
     while node is not None and own is None:
         own = min((n.meta["start"] for n in node.walk() if "start" in n.meta), default=None)
         node = node.parent
-    if not words or own is None or "text" not in root:
+    if not words or own is None or "text" not in (root := start.root().meta):
         return own
     places = [
         m.start() + root["offset"]

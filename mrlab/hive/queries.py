@@ -1,5 +1,6 @@
 """A query as relational steps, in the order that SQL means them: FROM, WHERE, GROUP BY, and on."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -31,11 +32,7 @@ class Queries:
         if isinstance(tree, exp.Select):
             return _Select(own, tree).node()
         if isinstance(tree, exp.Union):
-            only(tree, "this", "expression", "distinct", *_ENDING)
-            node: n.Node = united(
-                [own.query(tree.this), own.query(tree.expression)], tree.expression
-            )
-            node = n.distinct(_comparable(node, tree)) if tree.args.get("distinct") else node
+            node = own._union(tree)
         elif isinstance(tree, exp.Subquery):
             only(tree, "this", *_ENDING)
             node = own.query(tree.this)
@@ -49,14 +46,33 @@ class Queries:
         keys = _sort_keys(tree, Scope(named(node, "").columns, "ORDER BY"), node.columns)
         return _ended(node, tree, keys)
 
+    def _union(self, tree: Any) -> n.Node:
+        """Translate a chain of UNIONs, which is a tree as deep as the chain is long."""
+        links = [tree]
+        while isinstance(left := links[-1].this, exp.Union) and not any(
+            map(left.args.get, _ENDING)
+        ):
+            links.append(left)
+        # The last UNION DISTINCT also removes the duplicates that any before it would.
+        last_distinct = next((link for link in links if link.args.get("distinct")), None)
+        node = self.query(left)
+        for link in reversed(links):
+            only(link, "this", "expression", "distinct", *_ENDING)
+            node = united([node, self.query(link.expression)], link.expression)
+            if link is last_distinct:
+                node = n.distinct(_comparable(node, link))
+        return node
+
     def with_views(self, tree: Any) -> "Queries":
-        own, clause = self, tree.args.get("with_")
-        if clause:
-            only(clause, "expressions")
-        for view in clause.expressions if clause else ():
+        if not (clause := tree.args.get("with_")):
+            return self
+        only(clause, "expressions")
+        views = dict(self.views)
+        own = replace(self, views=views)
+        for view in clause.expressions:
             only(view, "this", "alias")
             only(view.args["alias"], "this")
-            own = replace(own, views={**own.views, view.alias.lower(): own.query(view.this)})
+            views[view.alias.lower()] = own.query(view.this)
         return own
 
 
@@ -114,9 +130,10 @@ class _Select:
 
     def node(self) -> n.Node:
         tree, exprs = self.tree, [each.expr for each in self.outputs]
-        keys = list(map(self._group_key, self._group_items()))
+        keys = self._group_keys()
         # In HAVING, an alias gives way to a column that is grouped by.
-        grouped = {each.name for each in self.relation.columns if each.expr in keys}
+        key_set = set(keys)
+        grouped = {each.name for each in self.relation.columns if each.expr in key_set}
         aliases = {name: expr for name, expr in self._aliases().items() if name not in grouped}
         having = tree.args.get("having")
         tests = (
@@ -130,27 +147,23 @@ class _Select:
         node = self.relation.node
         if keys or having or self.scope.aggregates:
             node = self._grouped(node, keys)
-            exprs, tests = (
-                [self._over(node, e, "GROUP BY") for e in each] for each in (exprs, tests)
-            )
-            order = [key._replace(expr=self._over(node, key.expr, "GROUP BY")) for key in order]
+            exprs, tests = (self._over(node, each, "GROUP BY") for each in (exprs, tests))
+            order = self._order_over(node, order, "GROUP BY")
         for test in tests:
-            node = n.Filter(node, test)
+            node = n.Filter(node, [test])
         if distinct := tree.args.get("distinct"):
             only(distinct)
             node = n.Group(node, {Column(e.type, e.text): e for e in exprs})
             _comparable(node, tree)
-            order = [
-                key._replace(expr=self._over(node, key.expr, "SELECT DISTINCT")) for key in order
-            ]
+            order = self._order_over(node, order, "SELECT DISTINCT")
             exprs = list(node.columns)
         return n.project(_ended(node, tree, order), exprs, [each.name for each in self.outputs])
 
     def _aliases(self) -> dict[str, Expr]:
         """A name that stands for two different things is left to the tables, which say so."""
         meanings = {(each.name, signature(each.expr)): each for each in self.outputs}.values()
-        names = [each.name for each in meanings]
-        return {each.name: each.expr for each in meanings if names.count(each.name) == 1}
+        names = Counter(each.name for each in meanings)
+        return {each.name: each.expr for each in meanings if names[each.name] == 1}
 
     def _group_items(self) -> list[Any]:
         if not (group := self.tree.args.get("group")):
@@ -160,16 +173,19 @@ class _Select:
             refuse(group, "GROUP BY needs a column.", "GROUP")
         return list(group.expressions)
 
-    def _group_key(self, item: Any) -> Expr:
-        """An expression, or else the alias or number of an output."""
+    def _group_keys(self) -> list[Expr]:
+        """Each key is an expression, or else the alias or number of an output."""
         names = {each.name for each in self.relation.columns}
         aliases = {name: expr for name, expr in self._aliases().items() if name not in names}
         scope = Scope(self.relation.columns, "GROUP BY", aliases=aliases)
-        key = _numbered(item, [each.expr for each in self.outputs]) or scope.expr(item)
-        if not set(columns_in([key])) <= set(self.relation.node.columns):
-            refuse(item, "GROUP BY cannot hold an aggregate. Group by the other columns.")
-        with blaming(offset_of(item)):
-            return op.keyed(key)
+        outputs, keys = [each.expr for each in self.outputs], []
+        for item in self._group_items():
+            key = _numbered(item, outputs) or scope.expr(item)
+            if not self.relation.node.column_set.issuperset(columns_in([key])):
+                refuse(item, "GROUP BY cannot hold an aggregate. Group by the other columns.")
+            with blaming(offset_of(item)):
+                keys.append(op.keyed(key))
+        return keys
 
     def _grouped(self, node: n.Node, keys: list[Expr]) -> n.Group:
         unique = {signature(key): key for key in keys}.values()
@@ -178,11 +194,16 @@ class _Select:
             node, {Column(k.type, k.text): k for k in unique}, aggregates, always=not keys
         )
 
-    def _over(self, group: n.Group, expr: Expr, clause: str) -> Expr:
-        """The same expression, of the group's keys and aggregates."""
-        expr = substituted(expr, {signature(key): column for column, key in group.keys.items()})
-        for column in columns_in([expr]):
-            if column not in group.columns:
+    def _order_over(self, group: n.Group, order: list[n.SortKey], clause: str) -> list[n.SortKey]:
+        exprs = self._over(group, [key.expr for key in order], clause)
+        return [key._replace(expr=expr) for key, expr in zip(order, exprs, strict=True)]
+
+    def _over(self, group: n.Group, exprs: list[Expr], clause: str) -> list[Expr]:
+        """Write the same expressions in terms of the group's keys and aggregates."""
+        keys = {signature(key): column for column, key in group.keys.items()}
+        exprs = [substituted(expr, keys) for expr in exprs]
+        for column in columns_in(exprs):
+            if column not in group.column_set:
                 advice = (
                     f"Add it there, or write such as max({column.text})."
                     if clause == "GROUP BY"
@@ -193,7 +214,7 @@ class _Select:
                     f"{column.text} is not in {clause}, so a group has no one value for it. "
                     f"{advice}",
                 )
-        return expr
+        return exprs
 
 
 def _condition(scope: Scope, node: Any) -> Expr:

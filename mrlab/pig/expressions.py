@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from mrlab.errors import QueryError, blaming
@@ -12,7 +13,8 @@ from mrlab.pig.schemas import TYPES
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.casts import single
-from mrlab.relational.expressions import Column, Const, Expr, call, compiled, strict
+from mrlab.relational.closures import compiled
+from mrlab.relational.expressions import Column, Const, Evaluate, Expr, Row, call, strict
 from mrlab.relational.functions import Function
 from mrlab.relational.types import Type
 
@@ -40,7 +42,7 @@ def place_of(token: str, names: Sequence[str], owner: str) -> int:
 def field_of(row: Expr, token: str, owner: str) -> Expr:
     """Of a tuple. In one without a schema, a field that is not there is NULL."""
     if row.type.name == "struct":
-        return op.field(row, place_of(token, row.type.fields, owner))
+        return op.field(row, _place_in(row.type, token, owner))
     if not token.startswith("$"):
         raise QueryError(
             f"{owner} has no schema, so its fields are $0, $1 and so on. Name them with AS."
@@ -49,7 +51,7 @@ def field_of(row: Expr, token: str, owner: str) -> Expr:
     at = strict(
         lambda fields: fields[place] if isinstance(fields, tuple) and place < len(fields) else None
     )
-    return call(f"field {place}", t.ANY, at, [row], token)
+    return call(f"field {place}", t.ANY, at, [row], token, (place,))
 
 
 @dataclass
@@ -62,8 +64,26 @@ class Fields:
     functions: Mapping[str, Function]
 
     def expr(self, tree: Any) -> Expr:
+        links = []  # a + b + c is a tree as deep as it is long
+        while tree.data in ("arithmetic", "connective"):
+            links.append(tree)
+            tree = tree.children[0]
         with blaming(offset_of(tree)):
-            return getattr(self, f"_{tree.data}")(*tree.children)  # type: ignore[no-any-return]
+            result: Expr = getattr(self, f"_{tree.data}")(*tree.children)
+        for link in reversed(links):
+            with blaming(offset_of(link)):
+                result = getattr(self, f"_{link.data}")(result, *link.children[1:])
+        return result
+
+    def place(self, token: str) -> int:
+        """Find a field by its name or its `$` number."""
+        if token in self._places:
+            return self._places[token]
+        return place_of(token, self.names or (), self.owner)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return t.unique_places(self.names or ())
 
     def row(self) -> Expr:
         """All the fields, as a tuple."""
@@ -76,7 +96,7 @@ class Fields:
         if self.names is None:
             return field_of(self.columns[0], token, self.owner)
         try:
-            return self.columns[place_of(token, self.names, self.owner)]
+            return self.columns[self.place(token)]
         except QueryError:
             for name, column in zip(self.names, self.columns, strict=True):
                 if column.type.name == "array" and token in column.type.parts[0].fields:
@@ -104,8 +124,8 @@ class Fields:
     def _pair(self, left: Any, right: Any) -> list[Expr]:
         return alike(self.expr(left), self.expr(right))
 
-    def _arithmetic(self, left: Any, sign: str, right: Any) -> Expr:
-        first, second = self._pair(left, right)
+    def _arithmetic(self, left: Expr, sign: str, right: Any) -> Expr:
+        first, second = alike(left, self.expr(right))
         if first.type == t.STRING:
             raise QueryError(
                 f"{first.text} is a chararray. Cast it, as (int) {first.text}, or use CONCAT."
@@ -119,7 +139,8 @@ class Fields:
         return op.compare("=" if sign == "==" else str(sign), *self._pair(left, right))
 
     def _among(self, value: Any, *options: Any) -> Expr:
-        return op.among(self.expr(value), [self._pair(value, option)[1] for option in options])
+        expr = self.expr(value)
+        return op.among(expr, [alike(expr, self.expr(option))[1] for option in options])
 
     def _matches(self, left: Any, right: Any) -> Expr:
         text, pattern = self.expr(left), self.expr(right)
@@ -128,13 +149,12 @@ class Fields:
             text=f"{text.text} MATCHES {pattern.text}",
         )
 
-    def _connective(self, left: Any, word: str, right: Any) -> Expr:
-        return op.connective(word.upper(), self.condition(left), self.condition(right))
+    def _connective(self, left: Expr, word: str, right: Any) -> Expr:
+        return op.connective(word.upper(), _as_condition(left), self.condition(right))
 
     def condition(self, tree: Any) -> Expr:
         with blaming(offset_of(tree)):
-            expr = self.expr(tree)
-            return op.condition(op.cast(expr, t.BOOLEAN) if expr.type == t.ANY else expr)
+            return _as_condition(self.expr(tree))
 
     def _negation(self, tree: Any) -> Expr:
         return op.negation(self.condition(tree))
@@ -143,10 +163,19 @@ class Fields:
         return op.negation(op.is_null(self.expr(tree))) if negated else op.is_null(self.expr(tree))
 
     def _choice(self, test: Any, first: Any, second: Any) -> Expr:
-        """Unlike SQL's CASE, it is NULL if the condition is."""
-        condition, results = self.condition(test), self._pair(first, second)
-        made = op.choice([condition, op.negation(condition)], [*results, op.literal(None)])
-        return replace(made, text=f"({condition.text} ? {results[0].text} : {results[1].text})")
+        """Translate `a ? b : c`, and any chain of them in the place of `c`, as one call."""
+        cases = [(self.condition(test), self.expr(first))]
+        while second.data == "choice":
+            test, first, second = second.children
+            cases.append((self.condition(test), self.expr(first)))
+        otherwise = self.expr(second)
+        later: list[tuple[Expr, Expr]] = []  # the cases of the type of `otherwise`, last first
+        for condition, result in reversed(cases):
+            result, fitted = alike(result, otherwise)
+            if fitted is not otherwise:
+                otherwise, later = op.cast(_chosen(later[::-1], otherwise), fitted.type), []
+            later.append((condition, result))
+        return _chosen(later[::-1], otherwise)
 
     def _negative(self, tree: Any) -> Expr:
         return op.negative(self.expr(tree))
@@ -188,7 +217,8 @@ class Fields:
             return replace(fields[0] if len(fields) == 1 else picked, text=text)
         pick = compiled(picked, [row])
         each = strict(lambda bag: tuple([pick((item,)) for item in bag]))
-        return call(f"each {tokens}", t.array_of(picked.type), each, [whole], text)
+        places = tuple(_place_in(row.type, token, whole.text) for token in tokens)
+        return call(f"each {tokens}", t.array_of(picked.type), each, [whole], text, places)
 
     def _refuse_relation(self, tree: Any, field: str) -> None:
         """In SQL, a.b is a table's column. In Pig, it looks inside a bag or a tuple."""
@@ -217,6 +247,39 @@ class Fields:
             )
             raise QueryError(f"There is no function {name}.{hint}")
         return self.functions[name](str(name), list(map(self.expr, trees)))
+
+
+def _place_in(row: Type, token: str, owner: str) -> int:
+    if row.name != "struct":
+        return int(token[1:])
+    return row.places[token] if token in row.places else place_of(token, row.fields, owner)
+
+
+def _as_condition(expr: Expr) -> Expr:
+    return op.condition(op.cast(expr, t.BOOLEAN) if expr.type == t.ANY else expr)
+
+
+def _chosen(cases: Sequence[tuple[Expr, Expr]], otherwise: Expr) -> Expr:
+    """Give the result of the first true condition. Unlike in SQL, a NULL condition gives NULL."""
+    if not cases:
+        return otherwise
+
+    def make(*args: Evaluate) -> Evaluate:
+        branches = list(zip(args[::2], args[1::2], strict=False))
+
+        def evaluate(row: Row) -> Any:
+            for test, result in branches:
+                if (answer := test(row)) is None:
+                    return None
+                if answer:
+                    return result(row)
+            return args[-1](row)
+
+        return evaluate
+
+    text = "".join(f"({test.text} ? {result.text} : " for test, result in cases)
+    args = [*(expr for case in cases for expr in case), otherwise]
+    return call("?", otherwise.type, make, args, text + otherwise.text + ")" * len(cases))
 
 
 def alike(left: Expr, right: Expr) -> list[Expr]:

@@ -1,7 +1,9 @@
 """FOREACH ... GENERATE, and the rewrite that gives a GROUP its combiner."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from mrlab.errors import QueryError, blaming
@@ -13,8 +15,19 @@ from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import Aggregate, aggregate
-from mrlab.relational.expressions import Column, Const, Expr, call, columns_in, lenient
+from mrlab.relational.expressions import (
+    IF_NULL,
+    Call,
+    Column,
+    Const,
+    Expr,
+    call,
+    columns_in,
+    lenient,
+    looking_at,
+)
 from mrlab.relational.functions import Function
+from mrlab.relational.needs import FLATTEN
 from mrlab.relational.tally import UNEVEN, count
 
 
@@ -54,7 +67,10 @@ class _Aggregating(Fields):
         )
         if not is_built_in or not (value := self._value(trees[0])):
             return whole
-        value = op.literal(1) if name == "COUNT_STAR" else value
+        if name == "COUNT_STAR":
+            value = op.literal(1)
+        elif name == "COUNT" and trees[0].data == "reference":
+            value = _only_if_null(value)
         self.aggregates.append(aggregate(functions.ALGEBRAIC[name], value, whole.text))
         return self.aggregates[-1].column
 
@@ -65,7 +81,11 @@ class _Aggregating(Fields):
         )
         if bag.data != "reference" or self.expr(bag) is not self.columns[1]:
             return None
-        return self.grouped.fields({})._reference(token)
+        return self._grouped_fields._reference(token)
+
+    @cached_property
+    def _grouped_fields(self) -> Fields:
+        return self.grouped.fields({})
 
 
 class _Generation:
@@ -73,14 +93,16 @@ class _Generation:
         self._fields = fields
         self._flattened: list[tuple[Expr, list[Column]]] = []
         self._pieces: list[_Piece] = []
+        names: Counter[str | None] = Counter()
         for item in items:
             with blaming(offset_of(item)):
                 tree, schema = item.children
                 pieces = self._pieces_of(tree)
-                self._pieces += _renamed(pieces, schema_in(schema)) if schema else pieces
-                names = [piece.name for piece in self._pieces]
-                if schema and names.count(names[-1]) > 1:
-                    raise QueryError(f"Two fields are named {names[-1]}. Rename one.")
+                pieces = _renamed(pieces, schema_in(schema)) if schema else pieces
+                self._pieces += pieces
+                names.update(piece.name for piece in pieces)
+                if schema and names[pieces[-1].name] > 1:
+                    raise QueryError(f"Two fields are named {pieces[-1].name}. Rename one.")
 
     def used(self) -> list[Column]:
         return columns_in(
@@ -107,8 +129,12 @@ class _Generation:
         ):
             return str(tree.children[1].children[0]).lstrip("$0123456789")
         if tree.data == "reference" and self._fields.names:
-            return self._fields.names[self._fields.columns.index(self._fields.expr(tree))]
+            return self._fields.names[self._place(tree)]
         return ""
+
+    def _place(self, reference: Any) -> int:
+        self._fields.expr(reference)  # for its advice, if there is no such field
+        return self._fields.place(reference.children[0])
 
     def _flat(self, expr: Expr, name: str) -> list[_Piece]:
         """A tuple becomes its fields. A bag becomes a row for each of its tuples."""
@@ -125,7 +151,7 @@ class _Generation:
         rows = lenient(
             lambda bag: nulls if bag is None else [(each,) for each in bag] if loose else bag
         )
-        self._flattened.append((call("FLATTEN", t.LOOSE, rows, [expr]), added))
+        self._flattened.append((call(FLATTEN, t.LOOSE, rows, [expr]), added))
         return list(map(_Piece, names or [None], added))
 
     def over(self, node: n.Node) -> Relation:
@@ -140,8 +166,15 @@ class _Generation:
         )
 
 
+def _only_if_null(first: Expr) -> Expr:
+    """Note that COUNT(bag) asks of each tuple's first field only if it is NULL."""
+    if isinstance(first, Call):  # it takes the field from a tuple without a schema
+        return replace(first, places=(IF_NULL,))
+    return looking_at([IF_NULL], first)
+
+
 def _at_most(width: int, row: Expr) -> Expr:
-    """The same tuple, counted if it has more fields than are named."""
+    """Give the same tuple, for its first field, and count it if it has more than are named."""
     name = f"{row.text[:60]}: cut"
 
     def seen(fields: Any) -> Any:
@@ -149,7 +182,7 @@ def _at_most(width: int, row: Expr) -> Expr:
             count(UNEVEN, name)
         return fields
 
-    return call(f"at most {width}", row.type, lenient(seen), [row], row.text)
+    return call(f"at most {width}", row.type, lenient(seen), [row], row.text, (0,))
 
 
 def _renamed(pieces: list[_Piece], schema: dict[str, t.Type]) -> list[_Piece]:

@@ -15,7 +15,8 @@ from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import aggregate
 from mrlab.relational.casts import as_text
-from mrlab.relational.expressions import Call, Column, Expr, call, compiled, lenient, listed, strict
+from mrlab.relational.closures import compiled
+from mrlab.relational.expressions import IF_NULL, Call, Column, Expr, call, lenient, listed, strict
 from mrlab.relational.functions import PATTERN, Function, count_arguments, scalar
 from mrlab.relational.types import BIGINT, BOOLEAN, DOUBLE, INT, STRING, Type
 from mrlab.writables import sortable
@@ -61,7 +62,7 @@ def _of_bag(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, 1)
     refuse_unfit(name, row := row_type(name, args[0]), args[0])
     if name == "COUNT_STAR":
-        return call(name, BIGINT, strict(len), args)
+        return call(name, BIGINT, strict(len), args, places=())
     first = Column(row.parts[0] if row.parts else t.ANY, args[0].text)
     made = aggregate(ALGEBRAIC[name], first, name)
     value, aggregator = compiled(made.argument, [first]), made.aggregator
@@ -70,13 +71,18 @@ def _of_bag(name: str, args: Args) -> Expr:
         made.column.type,
         strict(lambda bag: aggregator.of(value(row or (None,)) for row in bag)),
         args,
+        places=(IF_NULL,) if name == "COUNT" else (0,),
     )
 
 
 def _size(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, 1)
     return call(
-        name, BIGINT, strict(lambda value: len(value) if hasattr(value, "__len__") else 1), args
+        name,
+        BIGINT,
+        strict(lambda value: len(value) if hasattr(value, "__len__") else 1),
+        args,
+        places=() if args[0].type.is_complex else None,
     )
 
 
@@ -84,7 +90,7 @@ def _is_empty(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, 1)
     if args[0].type.name != "map":
         row_type(name, args[0])
-    return call(name, BOOLEAN, strict(lambda items: not items), args)
+    return call(name, BOOLEAN, strict(lambda items: not items), args, places=())
 
 
 def tokenize(text: str, between: str = ' ",()*') -> tuple[tuple[str], ...]:

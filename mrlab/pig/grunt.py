@@ -22,12 +22,12 @@ from mrlab.pig.relation import Relation
 from mrlab.pig.schemas import written
 from mrlab.relational import nodes as n
 from mrlab.relational import types as t
+from mrlab.relational.closures import compiled
 from mrlab.relational.execution import Execution
 from mrlab.relational.expressions import call, lenient
 from mrlab.relational.plan import QueryPlan, last_stage
 from mrlab.relational.result import Result
 from mrlab.relational.session import Session, read_script
-from mrlab.relational.sources import InlineRows
 from mrlab.relational.stages import as_row
 from mrlab.views.spans import clip, many
 
@@ -136,18 +136,20 @@ class Grunt(Session):
         )
 
     def _illustrate(self, execution: Execution, name: Any) -> Result:
-        def sample(scan: n.Scan) -> InlineRows:
-            pairs = execution.fetch(self.planned(scan), illustration.SAMPLE)
-            return InlineRows(scan.columns, [as_row(*pair, len(scan.columns)) for pair in pairs])
+        def sample(scan: n.Scan, most: int | None = illustration.SAMPLE) -> illustration.Stored:
+            return illustration.Stored(scan.columns, [execution.fetch(self.planned(scan), most)])
 
         rows = []
+        known: dict[n.Node, n.Node] = {}
         for relation in illustration.ancestry(self._operators().named(name)):
-            row = relation.row()
-            steps = n.project(illustration.on_sample(relation.node, sample), [row])
-            found = self.query(steps, Execution(self.conf, {"trace": False})).output
-            texts = [
-                clip(written(value, row.type), 100) for value, _ in found[: illustration.SHOWN]
-            ]
+            node, row = relation.node, relation.row()
+            steps = illustration.on_sample(node, known, sample)
+            run = self.query(steps, Execution(self.conf, {"trace": False})).runs[-1]
+            # The parts are copied into one, or a chain of unions would multiply them.
+            known[node] = n.Scan(sample(n.Scan(illustration.Stored(node.columns, run.parts)), None))
+            tuple_of = compiled(row, node.columns)
+            found = (as_row(*pair, len(node.columns)) for pair in run.output[: illustration.SHOWN])
+            texts = [clip(written(tuple_of(each), row.type), 100) for each in found]
             rows += [
                 (relation.alias * (not at), text)
                 for at, text in enumerate(texts or ["none in the sample"])

@@ -1,42 +1,62 @@
 """ILLUSTRATE: a few tuples of each relation on the way to one, made from a sample of the input."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
+from mrlab.config import Config
+from mrlab.formats.base import InputFormat
+from mrlab.formats.records import RecordInput
+from mrlab.formats.store import Part
 from mrlab.pig.relation import Relation
 from mrlab.relational import nodes as n
-from mrlab.relational.sources import Source
+from mrlab.relational.closures import row_maker
+from mrlab.relational.expressions import Column, Expr, Row
+from mrlab.relational.graphs import inputs_first
+from mrlab.relational.sources import Places, Reader
+from mrlab.relational.stages import as_row
 
 SAMPLE, SHOWN = 1000, 3  # tuples of each input, and of each relation
 
 
-def ancestry(relation: Relation) -> Iterator[Relation]:
-    """It and all that it is made from, each after its inputs."""
-    seen: set[int] = set()
+@dataclass(frozen=True)
+class Stored:
+    """These are the rows that a step gave, kept so that later steps need not run it again."""
 
-    def visit(each: Relation) -> Iterator[Relation]:
-        if id(each) not in seen:
-            seen.add(id(each))
-            for input in each.inputs:
-                yield from visit(input)
-            yield each
+    columns: list[Column]
+    parts: Sequence[Part]
+    label: str = "sample"
 
-    return visit(relation)
+    def pruned(self, condition: Expr) -> None:
+        return None
+
+    def narrowed(self, places: Places) -> "Stored":
+        return self
+
+    def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
+        pick, width = row_maker(wanted, self.columns), len(self.columns)
+
+        def read(key: Any, value: Any) -> Row:
+            return pick(as_row(key, value, width))
+
+        return RecordInput(self.parts), lambda ctx: read
 
 
-def on_sample(node: n.Node, sample: Callable[[n.Scan], Source]) -> n.Node:
-    """The same steps, with each input replaced."""
-    if isinstance(node, n.Scan):
-        return n.Scan(sample(node))
-    if isinstance(node, n.Unary):
-        return replace(node, child=on_sample(node.child, sample))
-    if isinstance(node, n.Join):
-        return replace(
-            node, sides=(on_sample(node.sides[0], sample), on_sample(node.sides[1], sample))
-        )
-    if isinstance(node, n.Union):
-        return replace(node, children=[on_sample(child, sample) for child in node.children])
-    assert isinstance(node, n.CoGroup)
-    return replace(
-        node, bags=[bag._replace(child=on_sample(bag.child, sample)) for bag in node.bags]
-    )
+def ancestry(relation: Relation) -> list[Relation]:
+    """List a relation and all that it is made from, each after its inputs."""
+    return inputs_first([relation], lambda each: each.inputs)
+
+
+def on_sample(
+    root: n.Node, known: dict[n.Node, n.Node], sample: Callable[[n.Scan], Stored]
+) -> n.Node:
+    """Return the same steps, with a sample for each file and stored rows for each `known` step."""
+    made: dict[n.Node, n.Node] = {}
+    for node in inputs_first([root], lambda each: () if each in known else each.inputs):
+        if node in known:
+            made[node] = known[node]
+        elif isinstance(node, n.Scan):
+            made[node] = n.Scan(sample(node))
+        else:
+            made[node] = node.with_inputs([made[child] for child in node.inputs])
+    return made[root]

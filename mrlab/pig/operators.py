@@ -19,7 +19,6 @@ from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.expressions import Column, Expr
 from mrlab.relational.functions import Function
-from mrlab.relational.pushdown import filtered
 from mrlab.relational.sources import ALL_FIELDS, Delimited
 
 
@@ -78,16 +77,14 @@ class Operators:
 
     def _filter(self, name: Any, condition: Any) -> Relation:
         relation = self.named(name)
-        return Relation(
-            filtered(relation.node, relation.fields(self.functions).condition(condition)),
-            relation.names,
-        )
+        conditions = op.conjuncts(relation.fields(self.functions).condition(condition))
+        return Relation(n.Filter(relation.node, conditions), relation.names)
 
     def _otherwise(self, name: Any, *conditions: Any) -> Relation:
         """As in Pig, a tuple for which a condition is null goes to no branch."""
         relation = self.named(name)
         tests = map(relation.fields(self.functions).condition, conditions)
-        return Relation(reduce(filtered, map(op.negation, tests), relation.node), relation.names)
+        return Relation(n.Filter(relation.node, list(map(op.negation, tests))), relation.names)
 
     def _foreach(self, name: Any, *items: Any) -> Relation:
         return foreach(self.named(name), items, self.functions)
@@ -187,9 +184,10 @@ class Operators:
 
     def _order(self, name: Any, sort_keys: Any, parallel: Any) -> Relation:
         relation, keys = self.named(name), []
+        fields = relation.fields(self.functions)
         for tree, way in (key.children for key in sort_keys.children):
             with blaming(offset_of(tree)):
-                expr = op.keyed(relation.fields(self.functions).expr(tree))
+                expr = op.keyed(fields.expr(tree))
             keys.append(n.SortKey(expr, way is not None and way.type == "DESC"))
         return Relation(n.Sort(relation.node, keys, reducers=_reducers(parallel)), relation.names)
 

@@ -9,10 +9,11 @@ from mrlab.relational import nodes as n
 from mrlab.relational import types as t
 from mrlab.relational.expressions import Expr, call, lenient
 from mrlab.relational.functions import Function
+from mrlab.relational.needs import SIDE_BY_SIDE
 from mrlab.relational.sources import ALL_FIELDS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Relation:
     """Steps that have not run. Without a schema, `names` is None and one column holds each row."""
 
@@ -45,4 +46,6 @@ def with_schema(node: n.Node, names: Sequence[str], exprs: Sequence[Expr]) -> Re
 def without_schema(node: n.Node, rows: Sequence[Expr]) -> Relation:
     """The fields of these tuples, one after another."""
     joined = lenient(lambda *tuples: sum((each or (None,) for each in tuples), ()))
-    return Relation(n.project(node, [call("fields", t.LOOSE, joined, rows)], [ALL_FIELDS]), None)
+    return Relation(
+        n.project(node, [call(SIDE_BY_SIDE, t.LOOSE, joined, rows)], [ALL_FIELDS]), None
+    )

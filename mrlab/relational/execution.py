@@ -14,12 +14,11 @@ from mrlab.errors import QueryError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
 from mrlab.formats.splits import FileRange
-from mrlab.formats.store import Pair, Pairs, PartWriter
+from mrlab.formats.store import Pair, Part, PartWriter
 from mrlab.job import Job
 from mrlab.relational.expressions import Row
-from mrlab.relational.plan import last_stage, tables_of
-from mrlab.relational.sources import Reader
-from mrlab.relational.stages import Branch, Flow, Stage, as_row
+from mrlab.relational.sources import Delimited, Reader
+from mrlab.relational.stages import Branch, Flow, Stage, Table, as_row, stages_of
 from mrlab.relational.steps import combiner_of, mapper_of, reducer_of
 from mrlab.relational.tally import COUNT
 from mrlab.run import Run
@@ -35,6 +34,7 @@ class Execution:
         self.stand_in = False
         self._conf = Config({config.MAX_COUNTERS: 10_000}, conf)  # each column may have one
         self._options = options
+        self._done: dict[Stage, Run] = {}
         self._own: dict[CounterName, int] = {}  # of what the driver reads itself
         COUNT.set(Context(self._conf, {}, 0, self._own, "mapper").count)  # for constants
 
@@ -42,9 +42,15 @@ class Execution:
     def counters(self) -> Counters:
         return Counters([self._own, *(run.counters for run in self.runs)])
 
-    def run(self, stage: Stage, **output: Any) -> Run:
+    def run(self, last: Stage, **output: Any) -> Run:
+        """Run a job, and before it each job that it needs, once."""
+        for stage in stages_of(last)[:-1]:
+            self._done[stage] = self._run(stage)
+        return self._run(last, **output)
+
+    def _run(self, stage: Stage, **output: Any) -> Run:
         inputs = [self._input(branch) for branch in stage.branches]
-        cache = {name: self._table(name, flow) for name, flow in tables_of(stage).items()}
+        cache = {table.name: self._table(table) for table in stage.tables}
         job = Job(
             reducer=reducer_of(stage),
             combiner=combiner_of(stage),
@@ -63,25 +69,27 @@ class Execution:
 
     def _input(self, branch: Branch) -> InputFormat:
         if isinstance(branch.source, Stage):
-            input: InputFormat = self.run(branch.source).as_input()
+            input: InputFormat = self._done[branch.source].as_input()
+            input.splittable = not branch.whole
             reader = _pair_reader(len(branch.reads))
         else:
             input, reader = branch.source.opened(branch.reads, self._conf)
-        input.mapper = mapper_of(branch, reader)
+        input.mapper = mapper_of(branch, reader, _skips_fields(branch))
         return input
 
-    def _table(self, name: str, flow: Flow) -> File:
-        pairs = self._read(flow) if flow.needs_no_job else self.run(last_stage(flow)).output
-        rows = [as_row(*pair, len(flow.layout)) for pair in islice(pairs, MOST_CACHED_ROWS + 1)]
+    def _table(self, table: Table) -> File:
+        pairs = self._done[table.stage].output if table.stage else self._read(table.flow)
+        width = len(table.flow.layout)
+        rows = [as_row(*pair, width) for pair in islice(pairs, MOST_CACHED_ROWS + 1)]
         if len(rows) > MOST_CACHED_ROWS:
             raise QueryError(
                 f"The table that is to be joined in memory has over {MOST_CACHED_ROWS:,} rows. "
                 "Join it in the reducers."
             )
         data = pickle.dumps(rows)
-        return File(name, len(data), content=data)
+        return File(table.name, len(data), content=data)
 
-    def fetch(self, flow: Flow, most: int | None = None) -> Pairs:
+    def fetch(self, flow: Flow, most: int | None = None) -> Part:
         """With no job. The pairs are copied, so that they outlast their table."""
         folder, pairs = TemporaryFolder(), islice(self._read(flow), most)
         writer = PartWriter("rows", folder.path / "rows")
@@ -106,6 +114,10 @@ class Execution:
         with input.source(FileRange(file, 0, file.size), self._conf) as source:
             for key, value in input.read(source):
                 yield from mapper.map(key, value)
+
+
+def _skips_fields(branch: Branch) -> bool:
+    return isinstance(branch.source, Delimited) and branch.source.skips_fields(branch.reads)
 
 
 def _pair_reader(width: int) -> Reader:

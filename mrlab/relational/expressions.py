@@ -1,15 +1,23 @@
-"""Typed expressions. They become closures over a row, so no query is ever turned into source."""
+"""Typed expressions: columns, constants and calls."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from operator import itemgetter
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 from typing import Any
 
+from mrlab.errors import QueryError
+from mrlab.relational.graphs import inputs_first
 from mrlab.relational.types import Type
 
 Row = tuple[Any, ...]
 Evaluate = Callable[[Row], Any]
-Maker = Callable[..., Evaluate]  # from the functions for the arguments to that for the call
+# From the functions for the arguments to that for the call, which always needs its first argument.
+Maker = Callable[..., Evaluate]
+
+MOST_NESTING = 100  # calls within calls. A flat chain, such as a + b + c, may have any length
+# Among a call's places: it asks only if its argument, or the first field in it, is NULL.
+IF_NULL = -1
+_LONGEST_TEXT = 1000  # characters of a call, as a plan shows it
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +40,55 @@ class Call(Expr):
     name: str
     make: Maker
     args: tuple[Expr, ...]
+    # The only places that it looks at in its first argument, a tuple or a bag of tuples.
+    places: tuple[int, ...] | None = None
+    nesting: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        inner = [arg.nesting if isinstance(arg, Call) else 0 for arg in self.args]
+        # A flat chain grows through the first argument, so only the others count as nested.
+        object.__setattr__(self, "nesting", max([*inner[:1], 1 + max(inner[1:], default=0)]))
+        object.__setattr__(self, "text", _shortened(self.text))
+        if self.nesting > MOST_NESTING:
+            raise QueryError(
+                f"This is nested too deeply, with over {MOST_NESTING} expressions inside each "
+                "other. Compute the inner ones in an earlier step."
+            )
 
 
-def call(name: str, type: Type, make: Maker, args: Sequence[Expr], text: str = "") -> Expr:
+def _shortened(text: str) -> str:
+    """Leave out the middle of a long text, which each further call would copy or even double."""
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    half = _LONGEST_TEXT // 2 - 2
+    return f"{text[:half]} … {text[-half:]}"
+
+
+def call(
+    name: str,
+    type: Type,
+    make: Maker,
+    args: Sequence[Expr],
+    text: str = "",
+    places: tuple[int, ...] | None = None,
+) -> Expr:
     """With only constants as arguments, it is worked out at once."""
     text = text or f"{name}({', '.join(arg.text for arg in args)})"
-    expr = Call(type, text, name, make, tuple(args))
-    constant = all(isinstance(arg, Const) for arg in args)
-    return Const(type, text, compiled(expr, [])(())) if constant else expr
+    expr = Call(type, text, name, make, tuple(args), places)
+    constants = [arg for arg in args if isinstance(arg, Const)]
+    if len(constants) < len(args):
+        return expr
+    return Const(type, expr.text, make(*map(constant, constants))(()))
+
+
+def looking_at(places: Iterable[int], expr: Expr) -> Expr:
+    """Give the same value, and note that whoever takes it looks only at these places."""
+    return Call(expr.type, expr.text, "part", lambda whole: whole, (expr,), tuple(places))
+
+
+def constant(expr: Const) -> Evaluate:
+    value = expr.value
+    return lambda row: value
 
 
 def strict(function: Callable[..., Any]) -> Maker:
@@ -64,56 +113,51 @@ def lenient(function: Callable[..., Any]) -> Maker:
     return lambda *args: lambda row: function(*[arg(row) for arg in args])
 
 
-def compiled(expr: Expr, layout: Sequence[Column]) -> Evaluate:
-    """A function of rows that hold these columns."""
-    if isinstance(expr, Call):
-        return expr.make(*(compiled(arg, layout) for arg in expr.args))
-    if isinstance(expr, Const):
-        value = expr.value
-        return lambda row: value
-    return itemgetter(layout.index(expr))
+def parts_of(exprs: Iterable[Expr]) -> list[Expr]:
+    """List the expressions and all that is inside them, each once and after its arguments."""
+    return inputs_first(exprs, arguments_of)
 
 
-def row_maker(exprs: Sequence[Expr], layout: Sequence[Column]) -> Callable[[Row], Row]:
-    if len(exprs) > 1 and all(isinstance(expr, Column) for expr in exprs):
-        return itemgetter(*map(layout.index, exprs))
-    functions = [compiled(expr, layout) for expr in exprs]
-    return lambda row: tuple([function(row) for function in functions])
-
-
-def packer(exprs: Sequence[Expr], layout: Sequence[Column]) -> Evaluate:
-    """As one would write a key or value by hand: None, one field, or a tuple of several."""
-    if len(exprs) < 2:
-        return compiled(exprs[0], layout) if exprs else lambda row: None
-    return row_maker(exprs, layout)
-
-
-def unpacked(packed: Any, width: int) -> Row:
-    return packed if width > 1 else (packed,) * width
+def arguments_of(expr: Expr) -> Sequence[Expr]:
+    return expr.args if isinstance(expr, Call) else ()
 
 
 def columns_in(exprs: Iterable[Expr]) -> list[Column]:
-    found = (
-        columns_in(expr.args) if isinstance(expr, Call) else [expr] * isinstance(expr, Column)
-        for expr in exprs
-    )
-    return list(dict.fromkeys(column for columns in found for column in columns))  # type: ignore[misc]
+    return [part for part in parts_of(exprs) if isinstance(part, Column)]
 
 
 def signature(expr: Expr) -> Hashable:
     """Equal for expressions that are written alike."""
-    if isinstance(expr, Call):
-        return expr.name, expr.type, *map(signature, expr.args)
-    return (expr.type, repr(expr.value)) if isinstance(expr, Const) else expr
+    return _signatures(expr)[expr]
 
 
-def substituted(expr: Expr, replacements: Mapping[Hashable, Expr]) -> Expr:
+def _signatures(expr: Expr) -> dict[Expr, Hashable]:
+    """Give each part its signature: a column itself, or a digest that is small at any depth."""
+    found: dict[Expr, Hashable] = {}
+    for part in parts_of([expr]):
+        if isinstance(part, Call):
+            args = [id(arg) if isinstance(arg, Column) else found[arg] for arg in part.args]
+            found[part] = _digest(part.name, part.type, args)
+        else:
+            found[part] = _digest(part.type, part.value) if isinstance(part, Const) else part
+    return found
+
+
+def _digest(*facts: Any) -> bytes:
+    return blake2b(ascii(facts).encode(), digest_size=16).digest()
+
+
+def substituted(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
     """`replacements` go by signature."""
-    if (found := replacements.get(signature(expr))) is not None:
-        return found
-    if isinstance(expr, Call):
-        return replace(expr, args=tuple(substituted(arg, replacements) for arg in expr.args))
-    return expr
+    made: dict[Expr, Expr] = {}
+    for part, own in _signatures(expr).items():
+        if own in replacements:
+            made[part] = replacements[own]
+        elif isinstance(part, Call):
+            made[part] = replace(part, args=tuple(made[arg] for arg in part.args))
+        else:
+            made[part] = part
+    return made[expr]
 
 
 def listed(exprs: Iterable[Expr]) -> str:

@@ -7,19 +7,9 @@ from typing import Any
 from mrlab.partitioners import TotalOrderPartitioner
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import Aggregator
-from mrlab.relational.expressions import (
-    Column,
-    Evaluate,
-    Expr,
-    Row,
-    call,
-    compiled,
-    listed,
-    packer,
-    strict,
-    unpacked,
-)
-from mrlab.relational.nodes import CoGroup, Group, Sort
+from mrlab.relational.closures import all_compiled, compiled, packer, places_of, unpacked
+from mrlab.relational.expressions import Column, Evaluate, Expr, Row, call, listed, strict
+from mrlab.relational.nodes import Bag, Group, Sort
 from mrlab.relational.stages import Flow, Onward, Stage
 from mrlab.writables import descending
 
@@ -68,7 +58,8 @@ def group(node: Group, flow: Flow, reducers: int) -> Stage:
 
 
 def _lifter(node: Group, layout: Sequence[Column]) -> Evaluate:
-    parts = [(each.aggregator.lift, compiled(each.argument, layout)) for each in node.aggregates]
+    arguments = all_compiled([each.argument for each in node.aggregates], layout)
+    parts = list(zip([each.aggregator.lift for each in node.aggregates], arguments, strict=True))
     if len(parts) == 1:
         [(lift, argument)] = parts
         return lambda row: lift(argument(row))
@@ -97,10 +88,10 @@ def _merger(aggregators: Sequence[Aggregator]) -> Callable[[Iterator[Any]], Any]
     return merge
 
 
-def cogroup(node: CoGroup, flows: Sequence[Flow], reducers: int) -> Stage:
-    count, inner = len(flows), [place for place, bag in enumerate(node.bags) if bag.inner]
+def cogroup(inputs: Sequence[Bag], flows: Sequence[Flow], reducers: int) -> Stage:
+    count, inner = len(flows), [place for place, bag in enumerate(inputs) if bag.inner]
     branches = []
-    for tag, (bag, flow) in enumerate(zip(node.bags, flows, strict=True)):
+    for tag, (bag, flow) in enumerate(zip(inputs, flows, strict=True)):
         emit = emitter(key_of([bag.key], flow.layout), tagged(tag, compiled(bag.row, flow.layout)))
         branches += flow.emitting(emit, f"emit {bag.key.text} → the row, tagged {bag.column.text}")
 
@@ -127,8 +118,10 @@ def sort(node: Sort, flow: Flow, carried: Sequence[Column], reducers: int) -> St
     first = [node.bucket] if node.bucket else []
     keys = [*first, *(key.expr for key in node.keys)]
     downward = [False] * len(first) + [key.descending for key in node.keys]
-    rest = [column for column in carried if column not in keys]  # the key holds the others
-    places = [[*keys, *rest].index(column) for column in carried]
+    in_key = set(keys)
+    rest = [column for column in carried if column not in in_key]
+    place_of = places_of([*keys, *rest])
+    places = [place_of[column] for column in carried]
     key_width, width = len(keys), len(rest)
 
     def reduce(key: Any, values: Iterator[Any]) -> Iterable[Row]:

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from mrlab.engine.context import Context
-from mrlab.relational.expressions import Column, Evaluate, Expr, Row, compiled, row_maker
+from mrlab.relational.closures import compiled, row_maker
+from mrlab.relational.expressions import Column, Evaluate, Expr, Row
 from mrlab.relational.grouping import key_of, shown, tagged
 from mrlab.relational.nodes import Join
 from mrlab.relational.operators import all_of
+from mrlab.relational.plan import last_stage
 from mrlab.relational.stages import Flow, Onward, Operator, Pairs, Stage, Table
 
 Matcher = Callable[[Sequence[Row], Sequence[Row]], Iterator[Row]]
@@ -97,4 +99,6 @@ def map_side(join: Join, flows: Sequence[Flow], name: str) -> Operator:
 
         return look_up
 
-    return Operator(f"{_described(join)}, with a table in memory", build, Table(name, flows[small]))
+    stage = None if flows[small].needs_no_job else last_stage(flows[small])
+    label = f"{_described(join)}, with a table in memory"
+    return Operator(label, build, Table(name, flows[small], stage))

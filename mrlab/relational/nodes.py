@@ -1,29 +1,46 @@
-"""What a query asks for, as a tree of relational steps. Both languages translate to these."""
+"""What a query asks for, as a graph of relational steps. Both languages translate to these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 from mrlab.relational.aggregates import Aggregate
 from mrlab.relational.expressions import Column, Expr
+from mrlab.relational.graphs import inputs_first
 from mrlab.relational.sources import Source
 
 
 @dataclass(frozen=True, eq=False)
 class Node:
     reducers: int | None = field(default=None, kw_only=True)  # of its job, if it needs one
+    columns: list[Column] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # They are kept, or each question would go down a whole chain of steps.
+        object.__setattr__(self, "columns", self._columns())
+
+    def _columns(self) -> list[Column]:
+        raise NotImplementedError
+
+    @cached_property
+    def column_set(self) -> frozenset[Column]:
+        return frozenset(self.columns)
 
     @property
-    def columns(self) -> list[Column]:
-        raise NotImplementedError
+    def inputs(self) -> "Sequence[Node]":
+        return ()
+
+    def with_inputs(self, inputs: "Sequence[Node]") -> Self:
+        """Return a copy of this step that reads other steps."""
+        return replace(self)
 
 
 @dataclass(frozen=True, eq=False)
 class Scan(Node):
     source: Source
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return self.source.columns
 
 
@@ -31,22 +48,31 @@ class Scan(Node):
 class Unary(Node):
     child: Node
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return self.child.columns
+
+    @property
+    def inputs(self) -> Sequence[Node]:
+        return (self.child,)
+
+    def with_inputs(self, inputs: Sequence[Node]) -> Self:
+        return replace(self, child=inputs[0])
+
+
+class Shared(Unary):
+    """One job writes the child's rows, and several steps read them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Filter(Unary):
-    condition: Expr
+    conditions: Sequence[Expr]  # a row must meet them all
 
 
 @dataclass(frozen=True, eq=False)
 class Project(Unary):
     exprs: dict[Column, Expr]
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return list(self.exprs)
 
 
@@ -58,8 +84,7 @@ class Explode(Unary):
     added: list[Column]
     outer: bool = False
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return self.child.columns + self.added
 
 
@@ -71,8 +96,7 @@ class Group(Unary):
     aggregates: Sequence[Aggregate] = ()
     always: bool = False
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return [*self.keys, *(aggregate.column for aggregate in self.aggregates)]
 
 
@@ -104,9 +128,15 @@ class Join(Node):
     others: Sequence[Expr] = ()  # the rest of its condition
     small: int | None = None
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return self.sides[0].columns + self.sides[1].columns * (self.kind != "semi")
+
+    @property
+    def inputs(self) -> Sequence[Node]:
+        return self.sides
+
+    def with_inputs(self, inputs: Sequence[Node]) -> Self:
+        return replace(self, sides=(inputs[0], inputs[1]))
 
     def keeps(self, side: int) -> bool:
         """Do that side's rows stay, though they find no partner?"""
@@ -126,9 +156,16 @@ class CoGroup(Node):
     key: Column
     bags: Sequence[Bag]
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return [self.key, *(bag.column for bag in self.bags)]
+
+    @property
+    def inputs(self) -> Sequence[Node]:
+        return [bag.child for bag in self.bags]
+
+    def with_inputs(self, inputs: Sequence[Node]) -> Self:
+        pairs = zip(self.bags, inputs, strict=True)
+        return replace(self, bags=[bag._replace(child=child) for bag, child in pairs])
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,9 +175,20 @@ class Union(Node):
     children: Sequence[Node]
     united: list[Column]
 
-    @property
-    def columns(self) -> list[Column]:
+    def _columns(self) -> list[Column]:
         return self.united
+
+    @property
+    def inputs(self) -> Sequence[Node]:
+        return self.children
+
+    def with_inputs(self, inputs: Sequence[Node]) -> Self:
+        return replace(self, children=inputs)
+
+
+def steps_of(root: Node) -> list[Node]:
+    """List a step and all that it is made from, each once and after its inputs."""
+    return inputs_first([root], lambda node: node.inputs)
 
 
 def project(child: Node, exprs: Sequence[Expr], names: Sequence[str] | None = None) -> Project:

@@ -11,6 +11,7 @@ from mrlab.errors import QueryError
 from mrlab.relational import types as t
 from mrlab.relational.casts import Convert, converter
 from mrlab.relational.expressions import Call, Const, Evaluate, Expr, Row, call, lenient, strict
+from mrlab.relational.graphs import inputs_first
 from mrlab.relational.tally import UNPARSED, count
 from mrlab.relational.types import Type
 
@@ -172,9 +173,11 @@ def all_of(conditions: Sequence[Expr]) -> Expr:
 
 
 def conjuncts(expr: Expr) -> list[Expr]:
-    if isinstance(expr, Call) and expr.name == "AND":
-        return [part for arg in expr.args for part in conjuncts(arg)]
-    return [] if isinstance(expr, Const) and expr.value is True else [expr]
+    def sides(part: Expr) -> Sequence[Expr]:
+        return part.args if isinstance(part, Call) and part.name == "AND" else ()
+
+    parts = (part for part in inputs_first([expr], sides) if not sides(part))
+    return [part for part in parts if not (isinstance(part, Const) and part.value is True)]
 
 
 def negation(expr: Expr) -> Expr:
@@ -187,13 +190,36 @@ def is_null(expr: Expr) -> Expr:
 
 def among(expr: Expr, options: Sequence[Expr]) -> Expr:
     """IN. If it is not found but one option is NULL, the answer is unknown."""
-    tests = [compare("=", expr, option) for option in options]
+    tests = _membership_tests(expr, options)
 
     def any_of(*answers: bool | None) -> bool | None:
         return True if True in answers else None if None in answers else False
 
     text = f"{expr.text} IN ({', '.join(option.text for option in options)})"
     return call("in", t.BOOLEAN, lenient(any_of), tests, text)
+
+
+def _membership_tests(expr: Expr, options: Sequence[Expr]) -> list[Expr]:
+    """Make one look-up in a set for the constants of each type, and compare the other options."""
+    tests: list[Expr] = []
+    sets: dict[Type, tuple[Expr, set[Any]]] = {}  # the value as that type, and the constants
+    for option in options:
+        value, other = comparable(expr, option)
+        # A field without a type may hold a map, which has no hash. NaN is equal to nothing.
+        if isinstance(other, Const) and value.type != t.ANY and other.value == other.value:
+            sets.setdefault(value.type, (value, set()))[1].add(other.value)
+        else:
+            tests.append(compare("=", value, other))
+    return [_look_up(value, frozenset(members)) for value, members in sets.values()] + tests
+
+
+def _look_up(value: Expr, members: frozenset[Any]) -> Expr:
+    def holds(item: Any, members: frozenset[Any]) -> bool | None:
+        if item in members:
+            return True
+        return None if None in members else False
+
+    return call("in set", t.BOOLEAN, strict(holds), [value, Const(t.LOOSE, "a set", members)])
 
 
 def choice(tests: Sequence[Expr], results: Sequence[Expr]) -> Expr:

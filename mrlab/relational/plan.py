@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from mrlab.relational.expressions import listed
-from mrlab.relational.stages import Branch, Flow, Operator, Stage
+from mrlab.relational.stages import Branch, Flow, Stage, Table, stages_of
 from mrlab.relational.steps import map_listing, reduce_listing
 
 if TYPE_CHECKING:
@@ -14,8 +14,11 @@ Node = dict[str, Any]  # with a "label" and its "inputs"; a job also has a "numb
 
 
 def last_stage(flow: Flow) -> Stage:
-    """The job whose output is the flow. If no reducer is at its end, that is a map-only job."""
-    return flow.only_stage or Stage("rows", flow.branches)
+    """Give the job whose output is the flow. If no reducer is at its end, that job is map-only."""
+    first, *others = flow.branches
+    if isinstance(first.source, Stage) and not others and not first.operators:
+        return first.source
+    return Stage("rows", flow.branches)
 
 
 class QueryPlan:
@@ -23,17 +26,20 @@ class QueryPlan:
 
     def __init__(self, root: Stage | Flow) -> None:
         """A flow is one that the driver reads with no job."""
-        self._jobs: list[Node] = []
-        self.tree = self._job(root) if isinstance(root, Stage) else self._local(root)
+        self._jobs: dict[Stage, Node] = {}
+        if isinstance(root, Stage):
+            for stage in stages_of(root):
+                self._jobs[stage] = self._job(stage)
+        # A job that several others read is one object, among the inputs of each of them.
+        self.tree = self._jobs[root] if isinstance(root, Stage) else self._local(root)
 
     @property
     def jobs(self) -> int:
         return len(self._jobs)
 
     def _job(self, stage: Stage) -> Node:
-        """Numbered in the order that they run: each after its inputs."""
         inputs = [self._input(branch) for branch in stage.branches]
-        inputs += [self._table(flow) for flow in tables_of(stage).values()]
+        inputs += [self._table(table) for table in stage.tables]
         phases = [
             ["map", [f"read {input['short']}" + self._reads(branch), *map_listing(branch)]]
             for branch, input in zip(stage.branches, inputs, strict=False)
@@ -42,15 +48,13 @@ class QueryPlan:
         phases += [["reduce", reduce_listing(stage)]] * bool(stage.reduce)
         number = len(self._jobs) + 1
         label = f"job {number}: {stage.name if stage.reduce else 'map only'}"
-        job = {
+        return {
             "label": label,
             "short": f"job {number}",
             "number": number,
             "phases": phases,
             "inputs": inputs,
         }
-        self._jobs.append(job)
-        return job
 
     def _reads(self, branch: Branch) -> str:
         return (
@@ -59,12 +63,12 @@ class QueryPlan:
 
     def _input(self, branch: Branch) -> Node:
         if isinstance(branch.source, Stage):
-            return self._job(branch.source)
+            return self._jobs[branch.source]
         return {"label": branch.source.label, "short": branch.source.label, "inputs": []}
 
-    def _table(self, flow: Flow) -> Node:
-        table = self._local(flow) if flow.needs_no_job else self._job(last_stage(flow))
-        return table | {"cached": True}
+    def _table(self, table: Table) -> Node:
+        node = self._jobs[table.stage] if table.stage else self._local(table.flow)
+        return node | {"cached": True}
 
     def _local(self, flow: Flow) -> Node:
         labels = [", ".join([self._input(b)["label"], *map_listing(b)]) for b in flow.branches]
@@ -74,7 +78,7 @@ class QueryPlan:
         """(job, phase, what it does)"""
         if not self._jobs:
             yield "no job", "fetch", f"read {self.tree['label']}"
-        for job in self._jobs:
+        for job in self._jobs.values():
             cached = [
                 node.get("short", node["label"]) for node in job["inputs"] if node.get("cached")
             ]
@@ -86,7 +90,7 @@ class QueryPlan:
 
     def phases(self) -> Iterator[tuple[str, str, str]]:
         """As `lines`, but with each phase in one piece."""
-        for job in self._jobs:
+        for job in self._jobs.values():
             yield from ((job["short"], name, "; ".join(lines)) for name, lines in job["phases"])
 
     @property
@@ -95,16 +99,10 @@ class QueryPlan:
 
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_edge(self.tree["label"], "result")
-        for job in self._jobs:
+        for job in self._jobs.values():
             graph.add_node(job["label"], phases=job["phases"])
             graph.add_edges_from((node["label"], job["label"]) for node in job["inputs"])
         return graph
 
     def __repr__(self) -> str:
         return "\n".join(f"{job:16} {phase:8} {does}" for job, phase, does in self.lines())
-
-
-def tables_of(stage: Stage) -> dict[str, Flow]:
-    """Those that its map-side joins need in the cache, by name."""
-    operators: list[Operator] = [o for branch in stage.branches for o in branch.operators]
-    return {o.table.name: o.table.flow for o in operators + stage.operators if o.table}

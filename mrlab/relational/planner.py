@@ -10,110 +10,148 @@ from itertools import count
 
 from mrlab.relational import grouping, joins, rowwise
 from mrlab.relational import nodes as n
-from mrlab.relational.expressions import Column, Const, Expr, columns_in, listed
-from mrlab.relational.stages import Branch, Flow
+from mrlab.relational.expressions import Column, Const, columns_in, listed
+from mrlab.relational.needs import Needs
+from mrlab.relational.plan import last_stage
+from mrlab.relational.pushdown import pushed_down
+from mrlab.relational.sharing import with_sharing
+from mrlab.relational.stages import Branch, Flow, Stage
 
 
-class Planner:
-    def __init__(self, reducers: int, combines: bool) -> None:
-        self._reducers, self._combines, self._tables = reducers, combines, count(1)
+def planned(root: n.Node, reducers: int, combines: bool) -> Flow:
+    """Plan the jobs for a step. The rows of the flow that is returned are just its columns."""
+    root = pushed_down(with_sharing(root))
+    planner = _Planner(Needs(root), reducers, combines)
+    flows: dict[n.Node, Flow] = {}
+    for node in n.steps_of(root):
+        inputs = [
+            flows[child].again() if isinstance(child, n.Shared) else flows.pop(child)
+            for child in node.inputs
+        ]
+        flows[node] = planner.flow(node, *inputs)
+    return _exactly(flows[root], root.columns)
 
-    def exactly(self, node: n.Node, exprs: Sequence[Expr] | None = None) -> Flow:
-        """A flow whose rows are just these columns, by default all of the node's."""
-        wanted = node.columns if exprs is None else list(exprs)
-        flow = self.flow(node, columns_in(wanted))
-        if flow.layout == wanted:
-            return flow
-        operator = rowwise.compute(wanted, flow.layout, f"keep {listed(wanted)}")
-        return flow.then(operator, [Column(expr.type, expr.text) for expr in wanted])
+
+def _exactly(flow: Flow, wanted: list[Column]) -> Flow:
+    if flow.layout == wanted:
+        return flow
+    return flow.then([rowwise.compute(wanted, flow.layout, f"keep {listed(wanted)}")], wanted)
+
+
+class _Planner:
+    def __init__(self, needs: Needs, reducers: int, combines: bool) -> None:
+        self._needs, self._reducers, self._combines = needs, reducers, combines
+        self._tables = count(1)
 
     @singledispatchmethod
-    def flow(self, node: n.Node, needed: Sequence[Column]) -> Flow:
-        """Its rows hold at least the needed columns."""
+    def flow(self, node: n.Node, *inputs: Flow) -> Flow:
+        """Add a step to the flows of its inputs. The rows hold at least the needed columns."""
         raise NotImplementedError
 
     @flow.register
-    def _scan(self, node: n.Scan, needed: Sequence[Column]) -> Flow:
-        reads = [column for column in node.columns if column in needed]
-        return Flow([Branch(node.source, reads)], reads)
+    def _scan(self, node: n.Scan) -> Flow:
+        reads = self._needs.columns(node)
+        source = node.source.narrowed(self._needs.places)
+        return Flow([Branch(source, reads)], reads)
 
     @flow.register
-    def _filter(self, node: n.Filter, needed: Sequence[Column]) -> Flow:
-        flow = self.flow(node.child, columns_in([*needed, node.condition]))
-        return flow.then(rowwise.filter_by(node.condition, flow.layout))
+    def _shared(self, node: n.Shared, flow: Flow) -> Flow:
+        columns = self._needs.columns(node)
+        if len(flow.branches) == 1:
+            stage = last_stage(_exactly(flow, columns))
+        else:  # each map task would write a part, so a chain of unions would multiply the tasks
+            stage = grouping.sort(n.Sort(node.child, []), flow, columns, 1)
+            stage.name = "union"
+        stage.shared = True
+        return Flow.out_of(stage, columns)
 
     @flow.register
-    def _project(self, node: n.Project, needed: Sequence[Column]) -> Flow:
-        kept = {column: expr for column, expr in node.exprs.items() if column in needed}
-        exprs = list(kept.values())
-        flow = self.flow(node.child, columns_in(exprs))
+    def _filter(self, node: n.Filter, flow: Flow) -> Flow:
+        return flow.then(rowwise.filters(node.conditions, flow.layout))
+
+    @flow.register
+    def _project(self, node: n.Project, flow: Flow) -> Flow:
+        computed = self._needs.computed(node)
+        kept, exprs = list(computed), list(computed.values())
         if len(exprs) == len(flow.layout) and set(exprs) == set(flow.layout):  # only new names
-            return Flow(flow.branches, [list(kept)[exprs.index(column)] for column in flow.layout])
+            names = dict(zip(exprs, kept, strict=True))
+            return Flow(flow.branches, [names[column] for column in flow.layout])
         plain = all(isinstance(expr, Column) for expr in exprs)
         label = f"{'keep' if plain else 'compute'} {listed(exprs) or 'no column'}"
-        return flow.then(rowwise.compute(exprs, flow.layout, label), list(kept))
+        return flow.then([rowwise.compute(exprs, flow.layout, label)], kept)
 
     @flow.register
-    def _explode(self, node: n.Explode, needed: Sequence[Column]) -> Flow:
-        own = [column for column in needed if column not in node.added]
-        flow = self.flow(node.child, columns_in([*own, node.rows]))
-        return flow.then(rowwise.explode(node, flow.layout), flow.layout + node.added)
+    def _explode(self, node: n.Explode, flow: Flow) -> Flow:
+        return flow.then([rowwise.explode(node, flow.layout)], flow.layout + node.added)
 
     @flow.register
-    def _union(self, node: n.Union, needed: Sequence[Column]) -> Flow:
-        places = [place for place, column in enumerate(node.united) if column in needed]
-        flows = [
-            self.exactly(child, [child.columns[at] for at in places]) for child in node.children
-        ]
-        branches = [branch for flow in flows for branch in flow.branches]
-        return Flow(branches, [node.united[place] for place in places])
+    def _union(self, node: n.Union, *flows: Flow) -> Flow:
+        needed = self._needs.columns(node)
+        wanted = set(needed)
+        places = [place for place, column in enumerate(node.columns) if column in wanted]
+        first, *others = (
+            _exactly(flow, [child.columns[place] for place in places])
+            for child, flow in zip(node.children, flows, strict=True)
+        )
+        for other in others:
+            first.branches += other.branches
+        return Flow(first.branches, needed)
 
     @flow.register
-    def _group(self, node: n.Group, needed: Sequence[Column]) -> Flow:
-        used = columns_in([*node.keys.values(), *(each.argument for each in node.aggregates)])
-        stage = grouping.group(node, self.flow(node.child, used), node.reducers or self._reducers)
+    def _group(self, node: n.Group, flow: Flow) -> Flow:
+        stage = grouping.group(node, flow, node.reducers or self._reducers)
         stage.combine = stage.combine if self._combines else None
         return Flow.out_of(stage, node.columns)
 
     @flow.register
-    def _cogroup(self, node: n.CoGroup, needed: Sequence[Column]) -> Flow:
-        flows = [self.flow(bag.child, columns_in([bag.key, bag.row])) for bag in node.bags]
-        reducers = 1 if isinstance(node.bags[0].key, Const) else node.reducers or self._reducers
-        return Flow.out_of(grouping.cogroup(node, flows, reducers), node.columns)
+    def _cogroup(self, node: n.CoGroup, *flows: Flow) -> Flow:
+        bags = [bag._replace(row=self._needs.bag_row(bag)) for bag in node.bags]
+        reducers = 1 if isinstance(bags[0].key, Const) else node.reducers or self._reducers
+        return Flow.out_of(grouping.cogroup(bags, flows, reducers), node.columns)
 
     @flow.register
-    def _sort(self, node: n.Sort, needed: Sequence[Column]) -> Flow:
-        keys = [*(key.expr for key in node.keys), *([node.bucket] if node.bucket else [])]
-        flow = self.flow(node.child, columns_in([*needed, *keys]))
-        carried = [column for column in node.columns if column in needed]
+    def _sort(self, node: n.Sort, flow: Flow) -> Flow:
+        carried = self._needs.columns(node)
         return Flow.out_of(grouping.sort(node, flow, carried, node.reducers or 1), carried)
 
     @flow.register
-    def _limit(self, node: n.Limit, needed: Sequence[Column]) -> Flow:
+    def _limit(self, node: n.Limit, flow: Flow) -> Flow:
         """No task need pass on more than that many. Only a single task can pass on just so many."""
-        flow = self.flow(node.child, needed).then(rowwise.first(node.count))
-        stage = flow.only_stage
-        if stage and stage.name == "order":  # a further shuffle would lose the order
-            stage.reducers = 1
-            stage.options.pop("partitioner", None)
-        if stage and stage.reducers == 1:
+        flow = flow.then([rowwise.first(node.count)])
+        if _kept_in_one_task(flow.branches):
             return flow
+        needed = set(self._needs.columns(node))
         carried = [column for column in flow.layout if column in needed]
         stage = grouping.sort(n.Sort(node.child, []), flow, carried, 1)
-        return Flow.out_of(stage, carried).then(rowwise.first(node.count))
+        return Flow.out_of(stage, carried).then([rowwise.first(node.count)])
 
     @flow.register
-    def _join(self, node: n.Join, needed: Sequence[Column]) -> Flow:
-        afterwards = columns_in([*needed, *node.others])
+    def _join(self, node: n.Join, *flows: Flow) -> Flow:
+        if node.small is not None:
+            operator = joins.map_side(node, flows, f"table-{next(self._tables)}")
+            return flows[1 - node.small].then([operator], flows[0].layout + flows[1].layout)
+        afterwards = {*self._needs.columns(node), *columns_in(node.others)}
         carried = [
             [column for column in side.columns if column in afterwards] for side in node.sides
         ]
-        flows = [
-            self.flow(side, columns_in([*carried[at], *(key[at] for key in node.keys)]))
-            for at, side in enumerate(node.sides)
-        ]
-        if node.small is None:
-            stage = joins.reduce_side(node, flows, carried, node.reducers or self._reducers)
-            return Flow.out_of(stage, carried[0] + carried[1])
-        operator = joins.map_side(node, flows, f"table-{next(self._tables)}")
-        return flows[1 - node.small].then(operator, flows[0].layout + flows[1].layout)
+        stage = joins.reduce_side(node, flows, carried, node.reducers or self._reducers)
+        return Flow.out_of(stage, carried[0] + carried[1])
+
+
+def _kept_in_one_task(branches: Sequence[Branch]) -> bool:
+    """Keep the rows in one task, if they come from a single reducer or from ORDER BY.
+
+    After ORDER BY, a further shuffle would lose the order. Returns whether it could be done.
+    """
+    passed = []
+    while len(branches) == 1 and isinstance(stage := branches[0].source, Stage):
+        passed.append(branches[0])
+        if stage.name == "order":
+            stage.reducers = 1
+            stage.options.pop("partitioner", None)
+        if stage.reducers == 1:
+            for branch in passed:
+                branch.whole = branch.reads_shared
+            return True
+        branches = () if stage.reduce else stage.branches
+    return False

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from itertools import count
 
 from mrlab.engine.context import Context
-from mrlab.relational.expressions import Column, Expr, Row, compiled, row_maker
+from mrlab.relational.closures import all_compiled, compiled, row_maker
+from mrlab.relational.expressions import Column, Evaluate, Expr, Row
 from mrlab.relational.nodes import Explode
 from mrlab.relational.stages import Onward, Operator, Pairs
 
 
-def filter_by(condition: Expr, layout: Sequence[Column]) -> Operator:
-    holds = compiled(condition, layout)
+def filters(conditions: Sequence[Expr], layout: Sequence[Column]) -> list[Operator]:
+    return list(map(_filter, conditions, all_compiled(conditions, layout)))
+
+
+def _filter(condition: Expr, holds: Evaluate) -> Operator:
     return Operator(
         f"filter {condition.text}",
         lambda onward, ctx: lambda row: onward(row) if holds(row) else (),

@@ -17,7 +17,7 @@ from mrlab.messages import suggestion
 from mrlab.relational.execution import Execution
 from mrlab.relational.nodes import Node
 from mrlab.relational.plan import QueryPlan, last_stage
-from mrlab.relational.planner import Planner
+from mrlab.relational.planner import planned
 from mrlab.relational.result import Result
 from mrlab.relational.stages import Flow
 from mrlab.relational.variables import filled
@@ -27,6 +27,9 @@ MOST_CHARACTERS = 1_000_000  # of a script
 HEADER = "hive.cli.print.header"  # whether the command line names the columns
 _OPTIONS = ["reducers", "conf", "splits", "schedule", "trace", "workers", "backend"]
 _NUMBERS = count()
+_TOO_DEEP = (
+    "This is nested too deeply. Leave out brackets, or compute the inner parts in a step before."
+)
 
 
 def read_script(path: Path) -> str:
@@ -114,7 +117,7 @@ class Session:
         try:
             yield
         except RecursionError:
-            raise QueryError("This is nested too deeply.").placed(script, start or 0) from None
+            raise QueryError(_TOO_DEEP).placed(script, start or 0) from None
         except QueryError as error:
             error.args = (self.in_own_words(error.args[0]),)
             raise error.placed(script, start or 0) from None
@@ -140,7 +143,7 @@ class Session:
 
     def planned(self, node: Node) -> Flow:
         reducers = self.conf.get_int(config.REDUCES, least=-1)  # to Hive, -1 means "you choose"
-        return Planner(max(1, reducers), self.combines).exactly(node)
+        return planned(node, max(1, reducers), self.combines)
 
     def query(self, node: Node, execution: Execution, **output: Any) -> Result:
         stage = last_stage(self.planned(node))

@@ -1,24 +1,29 @@
 """Where rows come from: delimited text files, or the query itself."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any, Protocol
 
 from mrlab.config import Config
 from mrlab.engine.context import Context
 from mrlab.formats.base import InputFormat
-from mrlab.formats.files import list_files
+from mrlab.formats.files import File, list_files
 from mrlab.formats.records import RecordInput, records
 from mrlab.formats.text import TextInput
-from mrlab.relational.expressions import Column, Expr, Row, columns_in, compiled
+from mrlab.relational.closures import compiled, places_of
+from mrlab.relational.expressions import IF_NULL, Column, Expr, Row, columns_in
 from mrlab.relational.tally import UNEVEN, UNPARSED
 from mrlab.relational.types import Type
+from mrlab.writables.types import utf8
 
 ALL_FIELDS = "all fields"  # the name of the one column of a relation without a schema
+HIDDEN = "*"  # in views, for each byte of a field that the query does not read
 
 Read = Callable[[Any, Any], Row | None]  # a record's row, if it has one
 Reader = Callable[[Context], Read]  # made once for each task
+Places = Callable[[Column], frozenset[int] | None]  # those that are used in a column's tuples
 
 
 class Source(Protocol):
@@ -30,6 +35,9 @@ class Source(Protocol):
 
     def pruned(self, condition: Expr) -> "Source | None":
         """With only the files whose rows all meet the condition, if it is about files alone."""
+
+    def narrowed(self, places: Places) -> "Source":
+        """Leave out what is not looked at within the columns, as in a row without a schema."""
 
     def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
         """The input, and how to get these columns from its records."""
@@ -44,10 +52,38 @@ class InlineRows:
     def pruned(self, condition: Expr) -> None:
         return None
 
+    def narrowed(self, places: Places) -> "InlineRows":
+        return self
+
     def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
-        places = list(map(self.columns.index, wanted))
+        places = _places(self.columns, wanted)
         pairs = enumerate(tuple(row[place] for place in places) for row in self.rows)
         return records(pairs, name=self.label), lambda ctx: lambda number, row: row
+
+
+def _places(columns: Sequence[Column], wanted: Sequence[Column]) -> list[int]:
+    """List the places of those wanted columns that are among `columns`."""
+    places = places_of(columns)
+    return [places[column] for column in wanted if column in places]
+
+
+class PartlyReadLines(TextInput):
+    """These are lines of which a query reads only the fields at some places.
+
+    >>> PartlyReadLines(["staff"], ",", {1}).value_for_views("Zoë,red,flu")
+    '****,red,***'
+    """
+
+    def __init__(self, files: Any, separator: str, places: Iterable[int], **options: Any) -> None:
+        super().__init__(files, **options)
+        self._separator, self._places = separator, frozenset(places)
+
+    def value_for_views(self, value: str) -> str:
+        """Hide the other fields byte for byte, so that offsets and split boundaries still fit."""
+        return self._separator.join(
+            text if place in self._places else HIDDEN * len(utf8(text))
+            for place, text in enumerate(value.split(self._separator))
+        )
 
 
 class Syntax(Protocol):
@@ -72,6 +108,8 @@ class Delimited:
     file_names: str = ""  # a pattern, if only some files are to be read
     header: int = 0
     encoding: str = "utf-8"
+    places: frozenset[int] | None = None  # without a schema: the fields to read, if not all
+    counted: frozenset[Column] = frozenset()  # fields of which it only matters if they are NULL
 
     @property
     def columns(self) -> list[Column]:
@@ -92,25 +130,43 @@ class Delimited:
             self, folders={path: row for path, row in self.folders.items() if holds(row)}
         )
 
+    @property
+    def _has_schema(self) -> bool:
+        return self.fields[0].text != ALL_FIELDS
+
+    def narrowed(self, places: Places) -> "Delimited":
+        if not self._has_schema:
+            return replace(self, places=places(self.fields[0]))
+        simple = (column for column in self.fields if not column.type.is_complex)
+        counted = frozenset(column for column in simple if places(column) == frozenset([IF_NULL]))
+        return replace(self, counted=counted)
+
     def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
         listing = [(file, row) for path, row in self.folders.items() for file in list_files(path)]
         listing = [(file, row) for file, row in listing if re.match(self.file_names, file.name)]
         files, rows = [file for file, _ in listing], {file.path: row for file, row in listing}
-        input = TextInput(files, self.encoding, header=self.header) if files else RecordInput([])
+        input = self._lines(files, wanted) if files else RecordInput([])
         light = replace(self, folders={})
         return input, lambda ctx: light._reader(wanted, rows[str(ctx.path)], ctx)
 
+    def skips_fields(self, wanted: Sequence[Column]) -> bool:
+        return self.places is not None or not set(self.fields) <= set(wanted) - self.counted
+
+    def _lines(self, files: list[File], wanted: Sequence[Column]) -> InputFormat:
+        shown = [column for column in wanted if column not in self.counted]
+        places = _places(self.fields, shown) if self._has_schema else self.places
+        options: dict[str, Any] = {"encoding": self.encoding, "header": self.header}
+        if places is None:
+            return TextInput(files, **options)
+        return PartlyReadLines(files, self.syntax.separator, places, **options)
+
     def _reader(self, wanted: Sequence[Column], partition: Row, ctx: Context) -> Read:
         """Only the wanted fields are parsed. They come first, as in `columns`."""
+        if not self._has_schema:
+            return self._reader_without_schema(len(wanted))
         separator, width = self.syntax.separator, len(self.fields)
-        parsers = [(self.fields.index(c), self._parser(c, ctx)) for c in wanted if c in self.fields]
-        constants = tuple(partition[self.constants.index(c)] for c in wanted if c in self.constants)
-        if self.fields[0].text == ALL_FIELDS:
-            return lambda _, line: (
-                ((*(text or None for text in line.split(separator)),),)[: len(wanted)]
-                if line
-                else None
-            )
+        parsers = [(at, self._parser(self.fields[at], ctx)) for at in _places(self.fields, wanted)]
+        constants = tuple(partition[at] for at in _places(self.constants, wanted))
 
         def uneven(line: str, found: list[str]) -> Row | None:
             kind = "empty" if not line else "short" if len(found) < width else "long"
@@ -126,6 +182,24 @@ class Delimited:
 
         return read
 
+    def _reader_without_schema(self, width: int) -> Read:
+        """The row's one column is a tuple of the line's fields, in which the unused are NULL."""
+        separator, places = self.syntax.separator, self.places
+
+        def field(place: int, text: str) -> str | None:
+            if places is None or place in places:
+                return text or None
+            return HIDDEN if text and place == 0 and IF_NULL in places else None
+
+        def read(offset: int, line: str) -> Row | None:
+            fields = tuple(starmap(field, enumerate(line.split(separator))))
+            return (fields,)[:width] if line else None
+
+        return read
+
     def _parser(self, column: Column, ctx: Context) -> Callable[[str], Any]:
         name = f"{self.name}: {column.text}"
-        return self.syntax.parser(column.type, lambda: ctx.count(UNPARSED, name))
+        parse = self.syntax.parser(column.type, lambda: ctx.count(UNPARSED, name))
+        if column in self.counted:
+            return lambda text: None if parse(text) is None else HIDDEN
+        return parse

@@ -6,6 +6,7 @@ from typing import Any
 
 from mrlab.engine.context import Context
 from mrlab.relational.expressions import Column, Row
+from mrlab.relational.graphs import inputs_first
 from mrlab.relational.sources import Source
 
 Pairs = Iterable[tuple[Any, Any]]
@@ -27,6 +28,7 @@ class Table:
 
     name: str
     flow: "Flow"
+    stage: "Stage | None"  # the job that makes them, unless the driver reads them itself
 
 
 @dataclass(eq=False)
@@ -38,6 +40,11 @@ class Branch:
     operators: list[Operator] = field(default_factory=list)
     emit: Onward | None = None
     emits: str = ""
+    whole: bool = False  # if so, each file goes to one task
+
+    @property
+    def reads_shared(self) -> bool:
+        return isinstance(self.source, Stage) and self.source.shared
 
 
 @dataclass(eq=False)
@@ -54,6 +61,18 @@ class Stage:
     if_empty: Row | None = None  # what it gives if there is no group at all
     operators: list[Operator] = field(default_factory=list)  # after `reduce`
     options: dict[str, Any] = field(default_factory=dict)  # for mr.Job
+    shared: bool = False  # if so, several branches read it, and none may add to its operators
+
+    @property
+    def tables(self) -> list[Table]:
+        """List the tables that its map-side joins need in the cache."""
+        operators = [o for branch in self.branches for o in branch.operators] + self.operators
+        return list(dict.fromkeys(o.table for o in operators if o.table))
+
+    @property
+    def inputs(self) -> "list[Stage]":
+        sources = [branch.source for branch in self.branches]
+        return [s for s in [*sources, *(t.stage for t in self.tables)] if isinstance(s, Stage)]
 
 
 @dataclass
@@ -67,15 +86,19 @@ class Flow:
     def out_of(cls, stage: Stage, layout: list[Column]) -> "Flow":
         return cls([Branch(stage, layout)], layout)
 
-    def then(self, operator: Operator, layout: list[Column] | None = None) -> "Flow":
-        """After a job, it joins that job's reducer. Otherwise it joins the next one's mapper."""
+    def again(self) -> "Flow":
+        """Start a flow for one more reader of this flow's shared job."""
+        return Flow([Branch(branch.source, self.layout) for branch in self.branches], self.layout)
+
+    def then(self, operators: list[Operator], layout: list[Column] | None = None) -> "Flow":
+        """Add operators to the reducer of the job before, or else to the next job's mapper."""
         self.layout = self.layout if layout is None else layout
         for branch in self.branches:
-            if isinstance(branch.source, Stage):
-                branch.source.operators.append(operator)
+            if isinstance(branch.source, Stage) and not branch.source.shared:
+                branch.source.operators += operators
                 branch.reads = self.layout
             else:
-                branch.operators.append(operator)
+                branch.operators += operators
         return self
 
     def emitting(self, emit: Onward, label: str) -> list[Branch]:
@@ -84,17 +107,17 @@ class Flow:
         return self.branches
 
     @property
-    def only_stage(self) -> Stage | None:
-        source = self.branches[0].source
-        return source if len(self.branches) == 1 and isinstance(source, Stage) else None
-
-    @property
     def needs_no_job(self) -> bool:
         """Does it only read files? Then the driver can do that itself."""
         return not any(
             isinstance(branch.source, Stage) or any(o.table for o in branch.operators)
             for branch in self.branches
         )
+
+
+def stages_of(last: Stage) -> list[Stage]:
+    """List a job and all that it needs, in the order that they run: each after its inputs."""
+    return inputs_first([last], lambda stage: stage.inputs)
 
 
 def as_pair(row: Row) -> Pairs:

@@ -6,17 +6,35 @@ from typing import Any, ClassVar
 from mrlab.engine.classes import Mapper, Reducer
 from mrlab.engine.context import Context
 from mrlab.relational.expressions import Row
-from mrlab.relational.sources import Reader
+from mrlab.relational.sources import HIDDEN, Reader
 from mrlab.relational.stages import Branch, Onward, Pairs, Stage, as_pair
 from mrlab.relational.tally import COUNT
 
 Build = Callable[[Onward, Context], Onward]
 
+_MOST_FUSED = 32  # operators that call each other directly
+
 
 def _fused(builds: Sequence[Build], last: Onward, ctx: Context) -> Onward:
+    if len(builds) > _MOST_FUSED:
+        return _in_turns(builds, last, ctx)
     for build in reversed(builds):
         last = build(last, ctx)
     return last
+
+
+def _in_turns(builds: Sequence[Build], last: Onward, ctx: Context) -> Onward:
+    """Take a row through a long chain of operators, a few at a time, with no deep recursion."""
+    starts = range(0, len(builds), _MOST_FUSED)
+    turns = [_fused(builds[at : at + _MOST_FUSED], lambda row: [row], ctx) for at in starts]
+
+    def onward(row: Row) -> Pairs:
+        rows = [row]
+        for turn in [*turns, last]:
+            rows = [result for each in rows for result in turn(each)]
+        return rows
+
+    return onward
 
 
 class RowMapper(Mapper):
@@ -72,11 +90,12 @@ def reduce_listing(stage: Stage) -> list[str]:
     return [stage.reduces, *(operator.label for operator in stage.operators)]
 
 
-def mapper_of(branch: Branch, reader: Reader) -> Any:
-    builds, listing = [operator.build for operator in branch.operators], map_listing(branch)
-    return _step(
-        RowMapper, "rows", listing or ["pass the row on"], reader, builds, branch.emit or as_pair
-    )
+def mapper_of(branch: Branch, reader: Reader, hides: bool) -> Any:
+    builds = [operator.build for operator in branch.operators]
+    listing = map_listing(branch) or ["pass the row on"]
+    if hides:
+        listing = [f"skip the unused fields, shown as {HIDDEN * 3}", *listing]
+    return _step(RowMapper, "rows", listing, reader, builds, branch.emit or as_pair)
 
 
 def combiner_of(stage: Stage) -> Any:

@@ -1,6 +1,13 @@
 """The types of columns. Arrays, bags, structs and tuples are Python tuples, and NULL is None."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+from mrlab.errors import QueryError
+
+MOST_LEVELS, MOST_PARTS = 64, 1_000_000  # of one type
 
 
 @dataclass(frozen=True)
@@ -8,6 +15,21 @@ class Type:
     name: str
     parts: "tuple[Type, ...]" = ()  # an array's items, a map's keys and values, a struct's fields
     fields: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self._levels > MOST_LEVELS or self._size > MOST_PARTS:
+            raise QueryError(
+                f"This value is nested too deeply: it has over {MOST_LEVELS} levels or "
+                f"{MOST_PARTS:,} parts. Flatten it in an earlier step."
+            )
+
+    @cached_property
+    def _levels(self) -> int:
+        return max((part._levels + 1 for part in self.parts), default=0)
+
+    @cached_property
+    def _size(self) -> int:
+        return 1 + sum(part._size for part in self.parts)
 
     def __str__(self) -> str:
         """
@@ -18,6 +40,10 @@ class Type:
         return (
             f"{self.name}<{','.join(parts or map(str, self.parts))}>" if self.parts else self.name
         )
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return unique_places(self.fields)
 
     @property
     def is_complex(self) -> bool:
@@ -39,6 +65,18 @@ LOOSE = Type("tuple")  # in Pig, a row that was given no schema
 BITS = {TINYINT: 8, SMALLINT: 16, INT: 32, BIGINT: 64}
 NUMBERS = (*BITS, FLOAT, DOUBLE)  # each widens to those after it
 PRIMITIVES = {type.name: type for type in (*NUMBERS, BOOLEAN, STRING, BINARY, DATE, TIMESTAMP)}
+
+
+def unique_places(names: Sequence[str]) -> dict[str, int]:
+    """Give the place for each name that fits just one field. Pig's `a::id` is also named `id`.
+
+    >>> unique_places(["a::id", "b::id", "b::pay"])
+    {'a::id': 0, 'b::id': 1, 'b::pay': 2, 'pay': 2}
+    """
+    full = [(name, at) for at, name in enumerate(names)]
+    short = [(name.rpartition("::")[2], at) for name, at in full if "::" in name]
+    counts = Counter(name for name, _ in full + short)
+    return {name: at for name, at in full + short if counts[name] == 1}
 
 
 def array_of(item: Type) -> Type:

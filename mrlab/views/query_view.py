@@ -1,5 +1,6 @@
 """A Hive or Pig result: its rows, its plan as a graph, and under it the views of the chosen job."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,8 +16,13 @@ from mrlab.views.view import View
 
 SHOWN_ROWS = 20
 _MOST_WARNINGS, _MOST_COLUMNS = 5, 30
+_MOST_JOBS = 20  # in one chain of a drawn tree
 
 PlanLine = tuple[str, str, str]
+
+
+def _named_only(job: Model) -> Model:
+    return {"label": f"rows of {job['short']}", "cached": job.get("cached", False), "inputs": []}
 
 
 @dataclass(repr=False)
@@ -83,11 +89,33 @@ class QueryView(View):
             more > 0
         )
 
-    def _node(self, node: Model) -> Model:
+    def _trees(self, root: Model) -> list[Model]:
+        """Lay out a plan as trees in which each job is drawn once. The last tree gives the result.
+
+        A job that several others read, or that ends a long chain, starts a tree of its own.
+        Where it is read, only its name stands.
+        """
+        jobs, readers = {}, Counter[int]()
+        waiting = [root]
+        while waiting:
+            for node in waiting.pop()["inputs"]:
+                if "number" in node:
+                    readers[node["number"]] += 1
+                    if node["number"] not in jobs:
+                        jobs[node["number"]] = node
+                        waiting.append(node)
+        apart = {number for number in jobs if readers[number] > 1 or number % _MOST_JOBS == 0}
+        tops = [jobs[number] | {"cached": False} for number in sorted(apart)]
+        return [self._node(top, apart) for top in [*tops, root]]
+
+    def _node(self, node: Model, apart: set[int]) -> Model:
+        inputs = [
+            _named_only(each) if each.get("number") in apart else each for each in node["inputs"]
+        ]
         drawn: Model = {
             "label": visible(node["label"]),
             "cached": node.get("cached", False),
-            "inputs": list(map(self._node, node["inputs"])),
+            "inputs": [self._node(each, apart) for each in inputs],
         }
         if "number" in node:
             drawn["phases"] = [[name, list(map(visible, lines))] for name, lines in node["phases"]]
@@ -98,6 +126,7 @@ class QueryView(View):
 
     def model(self) -> Model:
         header, rows = self._table()
+        trees = self._trees(self.plan[0]) if self.plan else []
         return {
             "kind": "query",
             "language": self.language,
@@ -111,7 +140,8 @@ class QueryView(View):
             "rows": rows,
             "notes": self._notes(),
             "warnings": self._warnings(),
-            "plan": self.plan and self._node(self.plan[0]),
+            "plan": trees[-1] if trees else None,
+            "earlier": trees[:-1],
         }
 
     def answer(self, request: str) -> Model:

@@ -33,7 +33,9 @@ export function drawQuery(model, kernel) {
 
   const cell = (tag) => (text, at) => h(`${tag}${model.numeric[at] ? ".number" : ""}${tag === "td" && text === "NULL" ? ".null" : ""}`, text);
   const rows = model.rows.length > 0 && h("div.rows", h("div.scroll", h("table", h("thead", h("tr", model.columns.map(cell("th")))), h("tbody", model.rows.map((row) => h("tr", row.map(cell("td"))))))), model.notes.map(note));
-  const plan = model.plan?.phases && h("div.plan", h("div.scroll", branch(model.plan), h("div.branch", h("span.data", "result"))), buttons.length > 0 && note("Click a job to step through it."));
+  const tree = (top, name) => [branch(top), h("div.branch", { style: "margin-bottom:1.2em" }, h("span.data", name))];
+  const earlier = (model.earlier ?? []).map((top) => tree(top, `rows of ${top.label.split(":")[0]}`));
+  const plan = model.plan?.phases && h("div.plan", h("div.scroll", earlier.flat(), tree(model.plan, "result")), buttons.length > 0 && note("Click a job to step through it."));
   const warnings = model.warnings.map((text) => h("p.verdict.warning", text));
   const panel = h("div.panel.query", h("div.head", sentence(model.sentence)), warnings, h("div.beside", rows, plan));
   return h("div", card(h("h3", model.language), model.about, panel), below);
