@@ -28,7 +28,7 @@ def check(
     may_vary: Any = None,
     total_order: bool = False,
     conf: Mapping[str, Any] | None = None,
-    tolerance: float = 1e-9,
+    tolerance: float | None = None,
     budget: int | None = BUDGET,
     seed: int = 0,
 ) -> "Report":
@@ -36,8 +36,10 @@ def check(
 
     expected: the right pairs, or a function that says whether an output is right.
     may_vary, total_order: as for `mr.Job`, in addition to what the job says.
-    tolerance: the relative difference up to which floats are the same.
-    budget: of larger input, a sample of this many records is used. None uses it all.
+    tolerance: a relative difference up to which floats are the same. Without it, they may differ
+        only by what their rounding explains.
+    budget: of larger input, the schedules are tried on a sample of this many records. None tries
+        them on all of it.
 
     >>> import mrlab as mr
     >>> def mean(city, readings):
@@ -53,7 +55,9 @@ def check(
     with EngineFramesHidden():
         if not isinstance(job, Job | Pipeline):
             raise JobError(f"mr.check takes an mr.Job or an mr.Pipeline, not {brief(job)}.")
-        if not isinstance(tolerance, int | float) or not 0 <= tolerance < 1:
+        if tolerance is not None and not (
+            isinstance(tolerance, int | float) and 0 <= tolerance < 1
+        ):
             raise JobError(f"tolerance must be from 0 to below 1, not {brief(tolerance)}.")
         variables = sys._getframe(1).f_locals
         name = next((n for n, value in variables.items() if value is job and n[0] != "_"), "job")

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from mrlab import counters as c
@@ -16,6 +16,7 @@ from mrlab.views.models.partitions import is_skewed
 from mrlab.views.spans import many, percent, quoted
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_JOINED = re.compile(rf"[(\[]?{_NUMBER.pattern}(, ?{_NUMBER.pattern})+[)\]]?")
 _FIELDS = re.compile(r"[,;\t| ]+")
 _ENOUGH_PAIRS = 20  # to speak of skew
 
@@ -52,15 +53,44 @@ def _digits(keys: list[Any], trace: Trace) -> Iterator[Diagnosis]:
     keys += [key for call in trace.of(t.ReduceCall) for key, _ in call.pairs]
     rows = [key if isinstance(key, tuple) else (key,) for key in keys]
     for column in zip(*rows, strict=False):
-        if all(isinstance(text, str) and _NUMBER.fullmatch(text) for text in column):
-            ordered = sorted(set(column))
-            for first, second in zip(ordered, ordered[1:], strict=False):  # noqa: RUF007
-                if float(first) > float(second):
-                    yield (
-                        "digits as text",
-                        f"The keys are digits in text, so {first!r} sorts before {second!r}.",
-                    )
-                    return
+        if not all(isinstance(text, str) for text in column):
+            continue
+        texts = sorted(set(column))
+        if message := _single_numbers(texts) or _joined_numbers(texts):
+            yield "digits as text", message
+            return
+
+
+def _single_numbers(texts: list[str]) -> str | None:
+    if not all(map(_NUMBER.fullmatch, texts)):
+        return None
+    if order := _misordered(texts):
+        return f"The keys are digits in text, so {order}."
+    return None
+
+
+def _joined_numbers(texts: list[str]) -> str | None:
+    """Keys such as "2,10" get advice at once, and such as "A,2,10" once their order suffers."""
+    if not all("," in text for text in texts):
+        return None
+    order = _misordered(texts)
+    if not order and not all(map(_JOINED.fullmatch, texts)):
+        return None
+    effect = order or f"{quoted(texts[0])} is compared letter by letter"
+    return (
+        f"The keys are numbers joined by commas into text, so {effect}. "
+        "A tuple, as in `yield (row, column), value`, sorts by its numbers."
+    )
+
+
+def _misordered(texts: list[str]) -> str | None:
+    """Name two neighbours among sorted keys whose numbers are in the other order."""
+    for first, second in pairwise(texts):
+        fields = zip(*(text.strip("()[]").split(",") for text in (first, second)), strict=False)
+        a, b = next(((a.strip(), b.strip()) for a, b in fields if a != b), ("", ""))
+        if _NUMBER.fullmatch(a) and _NUMBER.fullmatch(b) and float(a) > float(b):
+            return f"{first!r} sorts before {second!r}"
+    return None
 
 
 def advice_on_input(sample: Sequence[Record], trace: Trace) -> Iterator[Diagnosis]:

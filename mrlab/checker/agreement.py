@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from mrlab.checker.numbers import all_within_rounding, in_order, parts_of
 from mrlab.declarations import LIST_ORDER, TIES
 from mrlab.errors import JobError
 from mrlab.formats.store import Pair
@@ -20,6 +21,14 @@ class Agreement:
     may_vary: Mapping[str, Any] = field(default_factory=dict)
     total_order: bool = False
     tolerance: float = RELATIVE
+    terms: int = 0  # of the longest sum, whose rounding must not break a tie or an order
+
+    def with_terms(self, terms: int) -> "Agreement":
+        return replace(self, terms=terms)
+
+    def comparable(self, output: list[Pair]) -> list[Pair]:
+        """Return the output with its lists sorted, if their order may vary."""
+        return list(map(_unordered_pair, output)) if LIST_ORDER in self.may_vary else output
 
     def allowing(self, name: str) -> "Agreement":
         return replace(self, may_vary={name: None, **self.may_vary})
@@ -43,8 +52,12 @@ class Agreement:
         keys = [[key for key, _ in side] for side in (first, second)]
         if close(keys[0], keys[1], self.tolerance):
             return True
+        if all_within_rounding(map(parts_of, keys[0]), map(parts_of, keys[1]), self.terms):
+            return True
         pairs = zip(first, second, strict=False)
-        return TIES in self.may_vary and all(self._tied([a], [b]) or close(a, b) for a, b in pairs)
+        return TIES in self.may_vary and all(
+            self._tied([a], [b]) or self._equal([a], [b]) for a, b in pairs
+        )
 
     def looks_like(self, first: list[Pair], second: list[Pair]) -> str | None:
         """The declaration under which these two would agree, if there is one."""
@@ -75,7 +88,10 @@ class Agreement:
         )
 
     def _equal(self, first: list[Any], second: list[Any]) -> bool:
-        return unmatched(first, second, self.tolerance) == ([], [])
+        if unmatched(first, second, self.tolerance) == ([], []):
+            return True
+        ones, others = (sorted(map(parts_of, side), key=in_order) for side in (first, second))
+        return all_within_rounding(ones, others, self.terms)
 
 
 def _few_names_differ(lost: list[Pair], new: list[Pair], numbers: list[list[Any]]) -> bool:

@@ -1,22 +1,23 @@
 """One check, from reading the input to the report. Start reading the checker here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mrlab.backends.interpreters import Interpreters
 from mrlab.checker.advice import advice_on_input, advice_on_job
 from mrlab.checker.agreement import Agreement
 from mrlab.checker.expectation import Expectation
-from mrlab.checker.explain import Explainer
+from mrlab.checker.explain import Explainer, plain_failure, signature
 from mrlab.checker.report import Finding, Report
-from mrlab.checker.sample import Record, as_inputs, read_sample
+from mrlab.checker.sample import LARGEST_INPUT, Record, as_inputs, origins_of, read_sample
 from mrlab.checker.search import Search, hash_seeds_for
 from mrlab.checker.trial import Runner, Trial
 from mrlab.checker.words import listed
 from mrlab.config import Config
 from mrlab.declarations import PER_PARTITION
 from mrlab.engine.schedule import Schedule
-from mrlab.errors import StepError
+from mrlab.errors import MapReduceError, StepError
 from mrlab.formats.base import InputFormat
 from mrlab.inputs import described
 from mrlab.job import Job
@@ -42,22 +43,25 @@ class Checking:
         self.conf = Config(jobs[0].conf, conf)
         self.runner = Runner(jobs, inputs, conf, seed, pool)
         self.agreement = Agreement()
+        self._tolerance: float | None = None
         files = [file for input in inputs for file in input.files(self.conf)]  # refuses a bad path
         self._size = sum(file.size for file in files)
         self.report = Report(about=visible(f"{name} on {described(files)}"), conf=conf)
 
-    def agree(self, may_vary: dict[str, Any], total_order: bool, tolerance: float) -> None:
+    def agree(self, may_vary: dict[str, Any], total_order: bool, tolerance: float | None) -> None:
         """Output per partition is harmless in any job but the last, so only that one's counts."""
         earlier = {
             k: v for job in self.jobs[:-1] for k, v in job.may_vary.items() if k != PER_PARTITION
         }
         last = self.jobs[-1]
-        self.agreement = Agreement(
-            {**earlier, **last.may_vary, **may_vary}, total_order or last.total_order, tolerance
-        )
+        may_vary = {**earlier, **last.may_vary, **may_vary}
+        self.agreement = Agreement(may_vary, total_order or last.total_order, tolerance or 0)
+        self._tolerance = tolerance
 
     def report_on(self, expected: Any, budget: int) -> Report:
-        expectation = None if expected is None else Expectation(expected, self.agreement)
+        # A tolerance that was given is all by which the expected answer may be missed.
+        runner = self.runner if self._tolerance is None else None
+        expectation = None if expected is None else Expectation(expected, self.agreement, runner)
         for seed in hash_seeds_for(self.runner.state):
             self.runner.pool.start(seed)
         explainer, usual = self._first_run(budget)
@@ -69,9 +73,46 @@ class Checking:
         search.run()
         self._describe(search)
         self._advise(explainer.sample, usual)
-        if expectation:
-            self._compare_with(expectation, search)
+        if explainer.inputs is not self.inputs:
+            self._beyond_the_sample(explainer, expectation)
+        elif expectation:
+            self._compare_with(expectation, self._to_compare(expectation, search))
         return self.report
+
+    def _beyond_the_sample(self, explainer: Explainer, expectation: Expectation | None) -> None:
+        """A sample can miss the one record on which the job fails."""
+        if not expectation and not self.report.ok:
+            return
+        if not expectation and self._size > LARGEST_INPUT:
+            self.report.only_a_sample = True
+            self.report.notes.append(
+                f"The input has over {LARGEST_INPUT // 2**20} MiB, so the job was not run on all "
+                "of it, and may yet fail on some record. Run it once to see."
+            )
+            return
+        trial = self.runner.run(self.inputs, Schedule(), trace=bool(expectation))
+        self.report.tried.append("one run on all of the input")
+        if trial.error:
+            self.report.findings.append(self._late_failure(explainer, trial.error))
+        elif expectation:
+            self._compare_with(expectation, [trial])
+
+    def _late_failure(self, explainer: Explainer, error: MapReduceError) -> Finding:
+        """If the record that a mapper failed on fails alone too, it is the smallest case."""
+        if (
+            isinstance(error, StepError)
+            and error.phase == "map"
+            and isinstance(error.record, tuple)
+        ):
+            origins = (o for o in origins_of(self.inputs, self.conf) if o.file.path == error.path)
+            for origin in origins:
+                alone = [Record(origin, *error.record)]
+                if signature(self.runner.run(as_inputs(alone), Schedule()).error) == signature(
+                    error
+                ):
+                    smaller = replace(explainer, inputs=as_inputs(alone), sample=alone)
+                    return smaller.failure(Schedule(), error)
+        return plain_failure(error, self.inputs)
 
     def _first_run(self, budget: int) -> tuple[Explainer, Trial]:
         """The job as `run` would run it, on the input or on a sample of it."""
@@ -114,18 +155,23 @@ class Checking:
             *search.tried(),
         ]
         if excused := sorted(search.excused - search.held):
-            declared_so = listed(f'"{name}"' for name in self.agreement.may_vary)
-            reason = f"it may vary in {declared_so}" if declared_so else "it draws from ctx.random"
+            self.report.notes.append(self._allowance(excused, bool(search.declared)))
+        if search.explainer.rounded and self.report.ok:
             self.report.notes.append(
-                f"The answer was allowed to change with the {listed(excused)}, since {reason}."
-            )
-        if search.explainer.rounded:
-            self.report.notes.append(
-                "Some floats differed in their last digit, as happens when they are added in "
-                "another order. math.fsum avoids that."
+                "Some results differed by no more than rounding explains: the last digits of a "
+                "float depend on the order in which its terms were added."
             )
         if not search.records:
             self.report.notes.append("The input has no records, so this says very little.")
+
+    def _allowance(self, freedoms: list[str], is_declared: bool) -> str:
+        allowed = f"The answer was allowed to change with the {listed(freedoms)}"
+        if is_declared:
+            names = listed(f'"{name}"' for name in self.agreement.may_vary)
+            return f"{allowed}, since it may vary in {names}."
+        if len(self.jobs) == 1:
+            return f"{allowed}, since it draws from ctx.random."
+        return f"{allowed}, since it draws from ctx.random, but not with a salt that it removes."
 
     def _advise(self, sample: list[Record], usual: Trial) -> None:
         advice = list(advice_on_input(sample, usual.runs[0].trace))
@@ -137,16 +183,17 @@ class Checking:
             )
         self.report.advice += [Finding(kind, message) for kind, message in advice]
 
-    def _compare_with(self, expectation: Expectation, search: Search) -> None:
-        """The expectation is about the whole input, under any schedule."""
-        if search.explainer.inputs is not self.inputs:
-            trials = [self.runner.run(self.inputs, Schedule(), trace=True)]
-        else:
-            trials = [search.usual, *(search.trials() if self.report.ok else ())]
+    def _to_compare(self, expectation: Expectation, search: Search) -> Iterator[Trial]:
+        """The expectation holds under any schedule, though a rounded tie may fall either way."""
+        yield search.usual
+        if not self.report.ok:
+            return
+        if search.excused or not expectation.allows_rounding:
+            yield from search.trials()
+
+    def _compare_with(self, expectation: Expectation, trials: Iterable[Trial]) -> None:
         for trial in trials:
-            if isinstance(trial.error, StepError):
-                self.report.findings.append(Finding("error", str(trial.error), error=trial.error))
-            elif not trial.error and (finding := expectation.finding(trial)):
+            if finding := expectation.finding(trial):
                 finding.input = self.inputs
                 if trial.schedule != Schedule():
                     finding.message += f"\nThat is under mr.{trial.schedule!r}."

@@ -1,6 +1,5 @@
 """Names the misconception behind a difference, from what the two runs did and not from the code."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +25,7 @@ class Evidence:
     tolerance: float
     # What a record emits when it follows another record of the input, or itself.
     after_others: Callable[[t.Read], list[list[Pair]]]
-    combined: Callable[[Any, list[Any]], list[Any]]  # what the combiner makes of a key's values
+    averages: Callable[[str, t.Call], bool]  # whether the "combiner" or "reducer" of a call does
 
     def outputs(self, trace: Trace) -> list[Pair]:
         return [
@@ -70,7 +69,7 @@ def _combiner(evidence: Evidence) -> Diagnosis:
         )
     steps = listed(f"{_shown(call)} into {listed(map(show, result))}" for call, result in both)
     turned = f"The combiner turns {steps}" if both else "The combiner is given nothing"
-    if _averages_twice(evidence, both):
+    if _averages_twice(evidence, calls):
         smallest = min(calls, key=lambda call: call.count)
         lone = f"the lone {show(_values(smallest)[0])}" if smallest.count == 1 else "a small share"
         return (
@@ -95,42 +94,10 @@ def _combiner(evidence: Evidence) -> Diagnosis:
     )
 
 
-def _averages_twice(evidence: Evidence, combining: list[tuple[t.Call, list[Any]]]) -> bool:
-    calls = [call for call, _ in combining]
-    if all(c.count < 2 for c in calls) or not all(_is_mean(_values(c), r) for c, r in combining):
+def _averages_twice(evidence: Evidence, combining: list[t.Call]) -> bool:
+    if all(call.count < 2 for call in combining):
         return False
-    values = [value for call in calls for value in _values(call)]
-    if not all(isinstance(value, int | float) for value in values):
-        return True
-    # Of two values the median is the mean too, so ask about three.
-    three = [min(values), min(values), max(values)]
-    if (result := evidence.combined(calls[0].key, three)) and not _is_mean(three, result):
-        return False
-    outputs = evidence.left.of(t.Output)
-    return all(
-        _is_mean(_values(call), [output.value])
-        for call in evidence.left.of(t.ReduceCall)
-        for output in outputs
-        if (output.task, output.call) == (call.task, call.call)
-        and isinstance(output.value, int | float)
-    )
-
-
-def _is_mean(values: list[Any], result: list[Any]) -> bool:
-    """Of numbers (rounded or not), or of points, field by field."""
-    if len(result) != 1:
-        return False
-    if all(isinstance(number, int | float) for number in [*values, *result]):
-        mean = sum(values) / len(values)
-        rounded = [round(mean, digits) for digits in range(1, 7)]
-        if min(values) < math.floor(mean):  # or a minimum could pass for a mean rounded down
-            rounded.append(math.floor(mean))
-        return close(result[0], mean) or result[0] in rounded
-    try:
-        columns = list(zip(*values, result[0], strict=True))
-    except (TypeError, ValueError):
-        return False
-    return not isinstance(result[0], str) and all(_is_mean(list(c[:-1]), [c[-1]]) for c in columns)
+    return all(evidence.averages(role, combining[0]) for role in ("combiner", "reducer"))
 
 
 def _counts_its_values(trace: Trace) -> bool:
@@ -151,7 +118,7 @@ def emitted_by_record(trace: Trace) -> list[tuple[t.Read, list[Pair]]]:
 def _splits(evidence: Evidence) -> Diagnosis:
     left, right = emitted_by_record(evidence.left), emitted_by_record(evidence.right)
     for (_, before), (read, after) in zip(left, right, strict=False):
-        if unmatched(before, after) == ([], []):
+        if unmatched(before, after, evidence.tolerance) == ([], []):
             continue
         record, place = (
             quoted(read.value),

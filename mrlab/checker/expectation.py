@@ -7,7 +7,8 @@ from mrlab import trace as t
 from mrlab.checker import words
 from mrlab.checker.agreement import Agreement
 from mrlab.checker.report import Finding
-from mrlab.checker.trial import Trial
+from mrlab.checker.rounding import Difference
+from mrlab.checker.trial import Runner, Trial
 from mrlab.errors import InputError, JobError
 from mrlab.formats.records import pairs_in
 from mrlab.formats.store import Pair
@@ -17,10 +18,12 @@ from mrlab.messages import brief
 class Expectation:
     """The expected pairs, or a function of the output that says whether it is right."""
 
-    def __init__(self, expected: Any, agreement: Agreement) -> None:
-        self._agreement = agreement
+    def __init__(self, expected: Any, agreement: Agreement, runner: Runner | None) -> None:
+        """With a `runner`, the output may differ from the pairs by what rounding explains."""
+        self._agreement, self._runner = agreement, runner
         self._property = expected if callable(expected) else None
         self._pairs = [] if callable(expected) else _as_pairs(expected)
+        self.allows_rounding = runner is not None and not callable(expected)
 
     def finding(self, trial: Trial) -> Finding | None:
         problem = self._broken_property(trial.output) if self._property else self._difference(trial)
@@ -28,8 +31,16 @@ class Expectation:
             return None
         return Finding("unexpected", problem, schedules=(trial.schedule,), runs=(trial.runs[-1],))
 
+    def _is_met_by(self, trial: Trial) -> bool:
+        if self._runner is None:
+            return self._agreement.same(trial.output, self._pairs)
+        difference = Difference(self._runner, self._agreement, trial, self._pairs)
+        if not difference.is_settled():
+            difference.investigate()
+        return difference.is_settled()
+
     def _difference(self, trial: Trial) -> str | None:
-        if self._agreement.same(trial.output, self._pairs):
+        if self._is_met_by(trial):
             return None
         when = "here,", "was expected"
         contrast = words.contrast(trial.output, self._pairs, when, self._agreement.tolerance)

@@ -1,16 +1,18 @@
 """From a difference to a finding: shrink it, find the job at fault, and put it into words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
 from mrlab import trace as t
 from mrlab.checker import reproduce, words
 from mrlab.checker.agreement import Agreement
+from mrlab.checker.averaging import averages, averages_in_turn
 from mrlab.checker.diagnosis import Diagnosis, Evidence, diagnose, emitted_by_record
 from mrlab.checker.report import Finding
-from mrlab.checker.rounding import only_rounding
+from mrlab.checker.rounding import Difference
+from mrlab.checker.salting import Salt, draws_may_explain, salt_between
 from mrlab.checker.sample import Record, as_inputs, in_splits
 from mrlab.checker.shrink import Case, Shrinker, is_free_text
 from mrlab.checker.trial import Runner, Trial
@@ -20,10 +22,10 @@ from mrlab.errors import InputError, MapReduceError, StepError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.records import records
 from mrlab.formats.store import Pair
-from mrlab.job import Job
 from mrlab.views.palette import Palette, maps_of
 from mrlab.views.sketch import Table
 from mrlab.views.spans import Rich, bold, code, show, spaced, visible
+from mrlab.writables.closeness import identical, unmatched
 
 _DECLARATIONS = {
     TIES: "If these tie, and either is right",
@@ -54,23 +56,31 @@ class Explainer:
     rounded: bool = False  # whether some runs differed only in the rounding of floats
     found: int = 0  # findings so far
     luck: int = 1  # with which a second run of one schedule came out differently
+    thorough: bool = True  # whether to spend runs on telling rounding from a fault
+    watches_draws: bool = False  # whether the two runs of a pair draw other numbers from ctx.random
 
     def symptom(self, left: Trial, right: Trial) -> Any:
         """Shrinking must keep this, or a real fault could dwindle into a harmless tie."""
         if left.error or right.error:
             errors = signature(left.error), signature(right.error)
             return errors if not (left.error and right.error) else None
-        if self.agreement.same(left.output, right.output):
+        if identical(left.output, right.output) and not self.agreement.total_order:
             return None
-        if only_rounding(left.output, right.output, self.agreement.tolerance):
-            self.rounded = True
+        if self.watches_draws and draws_may_explain(left, right):
             return None
-        order_only = self.agreement.same_pairs(left.output, right.output)
-        return "differs", order_only, self.agreement.looks_like(left.output, right.output)
+        difference = Difference(self.runner, self.agreement, left, right)
+        if self.thorough and not difference.is_settled():
+            difference.investigate()
+        if difference.is_settled():
+            self.rounded |= difference.has_rounding
+            return None
+        agreement, outputs = difference.agreement, difference.remainder()
+        return "differs", agreement.same_pairs(*outputs), agreement.looks_like(*outputs)
 
     def pair(
         self, inputs: list[InputFormat], case: Case, trace: int | str = False
     ) -> tuple[Trial, Trial]:
+        trace = "all" if self.watches_draws else trace
         left = self.runner.run(inputs, case.left, trace)
         if case.freedom is None and left.error:
             return left, left
@@ -86,7 +96,7 @@ class Explainer:
         symptom: Symptom | None = None,
     ) -> tuple[Finding, Trial, Trial]:
         """A finding about the smallest case that shows the symptom. The caller gives it words."""
-        case, inputs, source = self._smallest(schedule, freedom, base, symptom or self.symptom)
+        case, inputs, source = self._smallest(schedule, freedom, base, symptom)
         if case is None:
             schedules = _Unshrunk([], schedule, freedom, base)
             left, right = self.pair(inputs, schedules, trace="all")
@@ -116,20 +126,28 @@ class Explainer:
         return finding, left, right
 
     def _smallest(
-        self, schedule: Schedule, freedom: str | None, base: Schedule, symptom: Symptom
+        self, schedule: Schedule, freedom: str | None, base: Schedule, symptom: Symptom | None
     ) -> tuple[Case | None, list[InputFormat], str | None]:
-        whole = _Unshrunk([], schedule, freedom, base)
-        wanted = symptom(*self.pair(self.inputs, whole))
+        whole = self.pair(self.inputs, _Unshrunk([], schedule, freedom, base))
 
-        def fails(case: Case, inputs: list[InputFormat] | None = None) -> bool:
-            return bool(
-                wanted and symptom(*self.pair(inputs or as_inputs(case.records), case)) == wanted
-            )
+        def keeps(symptom: Symptom) -> Callable[..., bool]:
+            wanted = symptom(*whole)
 
-        case = Case(in_splits(self.sample, _sizes(self.sample, schedule)), schedule, freedom, base)
-        if not self.sample or not fails(case):
+            def fails(case: Case, inputs: list[InputFormat] | None = None) -> bool:
+                trials = self.pair(inputs or as_inputs(case.records), case)
+                return bool(wanted) and symptom(*trials) == wanted
+
+            return fails
+
+        fails = keeps(symptom or self.symptom)
+        start = Case(in_splits(self.sample, _sizes(self.sample, schedule)), schedule, freedom, base)
+        if not self.sample or not fails(start):
             return None, self.inputs, None
-        case = Shrinker(case, fails, is_free_text(self.sample)).shrink()
+        # Being thorough takes many runs, so it is kept for a case that shrinks to mere rounding.
+        fails_at_a_glance = keeps(symptom or replace(self, thorough=False).symptom)
+        case = Shrinker(start, fails_at_a_glance, is_free_text(self.sample)).shrink()
+        if not fails(case):
+            case = Shrinker(start, fails, is_free_text(self.sample)).shrink()
         typed = reproduce.as_text(case.records)
         if typed and fails(case, typed[0]):
             return case, *typed
@@ -150,12 +168,16 @@ class Explainer:
             and _records_read(left) != _records_read(right)
         ):
             finding.kind = "format cannot split"
+        elif self.watches_draws and not finding.error and (salt := _salt_at_fault(left, right)):
+            finding.kind, explanation = self._salted(salt, left)
+            finding.message += f"\n{explanation}"
+            job = salt.merged
         else:
             finding.kind, explanation = self._diagnosis(freedom, job, finding, left, right)
             finding.message += f"\n{explanation}" if explanation else ""
         if len(self.runner.jobs) > 1:
             finding.message += f"\nThis happens in job {job + 1} of the pipeline."
-        alike = None if finding.error else self.agreement.looks_like(left.output, right.output)
+        alike = None if finding.error else self._looks_like(left, right)
         if finding.kind in (
             "header per task",
             "mapper remembers",
@@ -164,18 +186,34 @@ class Explainer:
         ):
             alike = None if alike == TIES else alike  # the cause is known, and it is no tie
         meant = alike or (None if finding.error else _MAY_BE_MEANT.get(finding.kind))
-        if meant == SAMPLE and not self.runner.state.mentions("Random", "default_rng", "seed"):
+        if meant == SAMPLE and not self._mentions_chance():
             meant = alike
         if meant:
             finding.declare = f'{_DECLARATIONS[meant]}, say so: mr.Job(..., may_vary="{meant}").'
         return finding, alike
+
+    def _looks_like(self, left: Trial, right: Trial) -> str | None:
+        difference = Difference(self.runner, self.agreement, left, right)
+        return difference.agreement.looks_like(*difference.remainder())
+
+    def _mentions_chance(self) -> bool:
+        return self.watches_draws or self.runner.state.mentions("Random", "default_rng", "seed")
+
+    def _salted(self, salt: Salt, trial: Trial) -> Diagnosis:
+        spread = f"Job {salt.added + 1} spreads the values of a key over groups at random"
+        if averages_in_turn(self.runner, trial, salt.added, salt.merged):
+            return "mean of means", (
+                f"{spread}. Their means are averaged again, so a small group weighs as much as a "
+                "large one."
+            )
+        return "salt changes answer", f"{spread}, and the answer depends on which values meet."
 
     def _at_fault(self, inputs: list[InputFormat], left: Trial, right: Trial) -> int:
         """The first job of a pipeline whose schedule alone makes the difference."""
         jobs = len(self.runner.jobs)
         for job in range(jobs - 1):
             schedules = [right.schedule if n == job else left.schedule for n in range(jobs)]
-            if self.symptom(left, self.runner.run(inputs, schedules)):
+            if self.symptom(left, self.runner.run(inputs, schedules, self.watches_draws and "all")):
                 return job
         return jobs - 1
 
@@ -208,15 +246,9 @@ class Explainer:
             *traces,
             self.agreement.tolerance,
             lambda read: self._after_others(job, read, traces[0]),
-            lambda key, values: self._combined(job, key, values),
+            lambda role, call: averages(self.runner, job, role, call),
         )
         return diagnose(freedom, evidence)
-
-    def _combined(self, job: int, key: Any, values: list[Any]) -> list[Any]:
-        alone = Job(reducer=self.runner.jobs[job].combiner, conf=self.runner.jobs[job].conf)
-        runner = Runner([alone], [], self.runner.conf, 0, self.runner.pool)
-        trial = runner.run([records((key, value) for value in values)], Schedule())
-        return [value for _, value in trial.output]
 
     def _after_others(self, job: int, read: t.Read, trace: t.Trace) -> list[list[Pair]]:
         mapper = (
@@ -242,18 +274,20 @@ class Explainer:
 
     def failure(self, schedule: Schedule, error: MapReduceError) -> Finding:
         """A finding about a job that fails under an ordinary schedule."""
+        finding = plain_failure(error, self.inputs)
         if not isinstance(error, StepError):
-            return Finding(
-                "unreadable input" if isinstance(error, InputError) else "error",
-                str(error),
-                error=error,
-            )
-        finding, _, _ = self.explain(
-            schedule, None, schedule, lambda left, _: signature(left.error)
-        )
-        finding.kind, finding.error = error.rule or "error", error
-        finding.message = "\n".join(visible(line, 400) for line in str(error).split("\n"))
-        return finding
+            return finding
+        shrunk, _, _ = self.explain(schedule, None, schedule, lambda left, _: signature(left.error))
+        return replace(shrunk, kind=finding.kind, error=error, message=finding.message)
+
+
+def plain_failure(error: MapReduceError, inputs: list[InputFormat]) -> Finding:
+    """Make a finding of an error, without looking for a smaller input."""
+    if not isinstance(error, StepError):
+        kind = "unreadable input" if isinstance(error, InputError) else "error"
+        return Finding(kind, str(error), inputs, error=error)
+    message = "\n".join(visible(line, 400) for line in str(error).split("\n"))
+    return Finding(error.rule or "error", message, inputs, error=error)
 
 
 _KIND_OF_FAILURE = {
@@ -266,6 +300,7 @@ _MAY_BE_MEANT = {
     "answer per reducer": PER_PARTITION,
     "key in two partitions": PER_PARTITION,
     "answer per map task": SAMPLE,
+    "salt changes answer": SAMPLE,
     "mapper remembers": SAMPLE,
 }
 
@@ -276,6 +311,17 @@ class _Unshrunk(Case):
     @property
     def right(self) -> Schedule:
         return self.schedule
+
+
+def _salt_at_fault(left: Trial, right: Trial) -> Salt | None:
+    """A salt is not to blame if some job after it gives the same pairs in both runs."""
+    salt = salt_between(left, right)
+    if salt is None:
+        return None
+    later = range(salt.added, salt.merged + 1)
+    if all(any(unmatched(left.runs[job].output, right.runs[job].output)) for job in later):
+        return salt
+    return None
 
 
 def _records_read(trial: Trial) -> list[str]:

@@ -48,6 +48,12 @@ MISCONCEPTIONS = {
         "always stand in for the values that it was given?",
         _COMBINERS,
     ),
+    "salt changes answer": Misconception(
+        "The answer depends on the salt",
+        "Any values of a key may share a salt. Can what is emitted for them always stand in for "
+        "them, as a combiner's output must?",
+        _PARTITIONERS,
+    ),
     "header per task": Misconception(
         "Every task treats its first record as a header",
         "Only a file's first split starts with the header. Read it with "

@@ -68,6 +68,7 @@ class Report:
     """The result of `mr.check`. It is `.ok` if it has no `.findings`, whatever its `.advice`.
 
     tried: what was varied.  notes: what was left out, and why.
+    only_a_sample: whether the input was too large for the job to be run on all of it.
     """
 
     findings: list[Finding] = field(default_factory=list)
@@ -76,6 +77,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     about: str = ""
     conf: Any = None
+    only_a_sample: bool = False
 
     @property
     def ok(self) -> bool:
@@ -87,6 +89,11 @@ class Report:
     def _sketches(self) -> list[Sketch]:
         if self.ok:
             sentence = [bold("No difference found."), " Every schedule gave the same answer."]
+            if self.only_a_sample:
+                sentence = [
+                    bold("No difference found in a sample."),
+                    " The rest of the input was not tried.",
+                ]
             lead = [f"Tried: {'; '.join(self.tried)}."]
             proof = (
                 "Agreement is not proof: other input may differ, or every run may be wrong alike."

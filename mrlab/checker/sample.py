@@ -3,17 +3,18 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from mrlab.config import Config
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
 from mrlab.formats.records import RecordInput, records
-from mrlab.formats.splits import FileRange
+from mrlab.formats.splits import FileRange, Split, cut_at
 from mrlab.writables import size_of
 from mrlab.writables.copying import snapshot
 
+LARGEST_INPUT = 32 * 2**20  # bytes that are worth going through once, from start to end
 _BYTES_PER_RECORD = 100  # of the budget; longer records use it up sooner
 _STRETCHES = 4  # of a large file, besides its start
 _MOST_FILES = 50
@@ -59,10 +60,14 @@ def in_splits(sample: Sequence[Record], sizes: Sequence[int]) -> list[Record]:
     return [record._replace(split=next(numbers, len(sizes))) for record in sample]
 
 
+def origins_of(inputs: list[InputFormat], conf: Config) -> list[Origin]:
+    return [Origin(input, file) for input in inputs for file in input.files(conf)]
+
+
 def read_sample(inputs: list[InputFormat], conf: Config, budget: int) -> tuple[list[Record], bool]:
     """At most `budget` records, and whether that is all there are."""
-    origins = [Origin(input, file) for input in inputs for file in input.files(conf)]
-    everything = (record for origin in origins for record in _read(origin, conf, 0))
+    origins = origins_of(inputs, conf)
+    everything = (record for origin in origins for record in _read(origin, conf))
     sample, whole = _take(everything, budget)
     if whole:
         return sample, True
@@ -77,15 +82,34 @@ def read_sample(inputs: list[InputFormat], conf: Config, budget: int) -> tuple[l
 
 def _stretches(origin: Origin, conf: Config, budget: int) -> list[Record]:
     """Runs of neighbouring records, for a mapper may rely on neighbours: the start, and others."""
-    head, whole = _take(_read(origin, conf, 0), budget)
-    input, size = origin.input, origin.file.size
-    # A format that must align its cuts would read all of the file to find one.
-    if whole or not input.can_cut(origin.file) or type(input).aligned is not InputFormat.aligned:
+    head, whole = _take(_read(origin, conf), budget)
+    if whole:
         return head
-    edges = [size * n // (_STRETCHES + 1) for n in range(_STRETCHES + 2)]
     share = max(1, len(head) // (_STRETCHES + 1))
-    parts = (_read(origin, conf, start, end) for start, end in pairwise(edges))
-    return [record for part in parts for record in islice(part, share)]
+    if origin.input.can_cut(origin.file):
+        parts = (_read(origin, conf, piece) for piece in _pieces(origin, conf))
+        return [record for part in parts for record in islice(part, share)]
+    return _in_one_pass(origin, conf, share) if origin.input.splittable else head
+
+
+def _pieces(origin: Origin, conf: Config) -> list[FileRange]:
+    """Cut a file evenly, at places where its format can start to read."""
+    input, size = origin.input, origin.file.size
+    cuts = [size * n // (_STRETCHES + 1) for n in range(1, _STRETCHES + 1)]
+    splits = [Split((piece,), input) for piece in cut_at(origin.file, cuts)]
+    return [piece for split in input.aligned(splits, conf) for piece in split.ranges]
+
+
+def _in_one_pass(origin: Origin, conf: Config, share: int) -> list[Record]:
+    """A compressed file can only be read from its start, so its records are counted first."""
+    count, room = 0, LARGEST_INPUT
+    for record in _read(origin, conf):
+        count, room = count + 1, room - size_of(record.value)
+        if room <= 0:
+            break
+    step = max(share, -(-count // (_STRETCHES + 1)))
+    numbered = enumerate(islice(_read(origin, conf), count))
+    return [record for number, record in numbered if number % step < share]
 
 
 def _take(stream: Iterator[Record], budget: int) -> tuple[list[Record], bool]:
@@ -99,8 +123,8 @@ def _take(stream: Iterator[Record], budget: int) -> tuple[list[Record], bool]:
     return taken, True
 
 
-def _read(origin: Origin, conf: Config, start: int, end: int | None = None) -> Iterator[Record]:
-    piece = FileRange(origin.file, start, (origin.file.size if end is None else end) - start)
+def _read(origin: Origin, conf: Config, piece: FileRange | None = None) -> Iterator[Record]:
+    piece = piece or FileRange(origin.file, 0, origin.file.size)
     with origin.input.source(piece, conf) as source:
         for key, value in origin.input.read(source):
             yield Record(origin, snapshot(key), snapshot(value))

@@ -1,14 +1,16 @@
 """The search for two legal schedules that give different answers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from mrlab import trace as t
 from mrlab.checker import words
 from mrlab.checker.diagnosis import torn_key
 from mrlab.checker.explain import Explainer
 from mrlab.checker.freedoms import FREEDOMS, candidates, one_each, reset, used
 from mrlab.checker.report import Finding, Report
+from mrlab.checker.salting import kinds_that_drew
 from mrlab.checker.trial import Trial
 from mrlab.declarations import PER_PARTITION, SAMPLE
 from mrlab.engine.schedule import Schedule
@@ -38,23 +40,29 @@ class Search:
             "value order": bool(shuffling),
         }
         self.held = {freedom for freedom, is_free in free.items() if not is_free}
-        self.excused = self._excused()  # these may change the answer, but must not break the job
+        self.declared = self._declared()
+        # These may change the answer, but must not break the job.
+        self.excused = self.declared | self._changing_draws()
         self._trials: dict[Schedule, Trial] = {}
 
-    def _excused(self) -> set[str]:
+    def _declared(self) -> set[str]:
         may_vary, excused = self.explainer.agreement.may_vary, set()
         if SAMPLE in may_vary:
             excused |= {"splits", "reducers", "combiner", "value order"}
         if PER_PARTITION in may_vary:
             excused.add("reducers" if self.usual.runs[-1].trace.job.reducers else "splits")
-        for number, run in enumerate(self.usual.runs):
-            drew = {
-                end.task.kind for end in run.trace.of(t.TaskEnd) if end.drew_random and end.task
-            }
-            if "reduce" in drew or (drew and number):
-                excused |= {"splits", "reducers", "combiner", "value order"}
-            excused |= {"splits"} if drew else set()
         return excused
+
+    def _changing_draws(self) -> set[str]:
+        """Under these freedoms, a pair may get another number from ctx.random."""
+        freedoms = set()
+        for number, run in enumerate(self.usual.runs):
+            drew = kinds_that_drew(run.trace)
+            if "reduce" in drew or (drew and number):
+                freedoms |= {"splits", "reducers", "combiner", "value order"}
+            elif drew:
+                freedoms.add("splits")
+        return freedoms
 
     def trial(self, schedule: Schedule) -> Trial:
         if schedule not in self._trials:
@@ -86,6 +94,7 @@ class Search:
             self._try(schedule)
             if len(findings) >= _MOST_FINDINGS or any(f.kind == "not repeatable" for f in findings):
                 return
+        self._other_draws()
         self._one_reducer()
         self._hash_seeds()
 
@@ -121,6 +130,26 @@ class Search:
             self.report.findings += unlucky
         else:
             self._add(schedule, freedom)
+
+    def _other_draws(self) -> None:
+        """Drawing from ctx.random excuses only what the draws can explain, and a salt nothing."""
+        freedoms = self.excused - self.declared - self.held
+        if not freedoms or self.report.findings:
+            return
+        watching = replace(self.explainer, watches_draws=True)
+        glancing = replace(self.explainer, thorough=False)
+        traced = cache(lambda schedule: self.runner.run(watching.inputs, schedule, "all"))
+        for schedule in self._schedules():
+            changes = used(schedule, self.base)
+            if len(changes) != 1 or changes[0] not in freedoms:
+                continue
+            if not glancing.symptom(self.trial(self.base), self.trial(schedule)):
+                continue
+            if not self.trial(schedule).error and watching.symptom(
+                traced(self.base), traced(schedule)
+            ):
+                self.report.findings.append(watching.difference(schedule, changes[0], self.base)[0])
+                return
 
     def _add(self, schedule: Schedule, freedom: str, base: Schedule | None = None) -> None:
         finding, alike = self.explainer.difference(schedule, freedom, base or self.base)

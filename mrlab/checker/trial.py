@@ -24,12 +24,19 @@ _LARGE = 10_000  # items; a table this large that the job only reads is not copi
 
 @dataclass
 class Trial:
-    schedule: Schedule
+    schedules: Sequence[Schedule]  # one for each job
+    inputs: list[InputFormat]
+    luck: int = 0
     runs: list[Run] = field(default_factory=list)  # of the jobs that finished
     output: list[Pair] = field(default_factory=list)
     error: MapReduceError | None = None
     variables: dict[str, Any] = field(default_factory=dict)  # those that tasks write, at the end
     files: dict[str, int] = field(default_factory=dict)  # those that tasks write, and how much
+    nudged: dict[Any, Any] = field(default_factory=dict)  # its outputs under nudges, once known
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.schedules[0]
 
 
 class Runner:
@@ -57,30 +64,28 @@ class Runner:
         schedule: Schedule | Sequence[Schedule],
         trace: int | str = False,
         luck: int = 0,
+        jobs: Sequence[Job] | None = None,
     ) -> Trial:
-        """`schedule` is for all jobs, or one for each. `luck` varies the global random numbers."""
+        """Run the jobs, or variants of them that are given as `jobs`.
+
+        `schedule` is for all jobs, or one for each. `luck` varies the global random numbers.
+        """
         schedules = [schedule] * len(self.jobs) if isinstance(schedule, Schedule) else schedule
-        trial = Trial(schedules[0])
+        trial = Trial(schedules, inputs, luck)
         self.count += 1
         with self.state.fresh(), seeded_globally(self._seed + luck), files_restored(trial.files):
             for variable, start in self.resets.items():
                 variable.get().clear() if start is EMPTY else variable.set(start)
-            self._attempt(trial, inputs, schedules, trace)
+            self._attempt(trial, jobs or self.jobs, trace)
             trial.variables = {variable.description: variable.get() for variable in self.written}
         return trial
 
-    def _attempt(
-        self,
-        trial: Trial,
-        inputs: list[InputFormat],
-        schedules: Sequence[Schedule],
-        trace: int | str,
-    ) -> None:
+    def _attempt(self, trial: Trial, jobs: Sequence[Job], trace: int | str) -> None:
         try:
-            for job, schedule in zip(self.jobs, schedules, strict=True):
+            for job, schedule in zip(jobs, trial.schedules, strict=True):
                 submission = Submission(
                     job,
-                    [trial.runs[-1].as_input()] if trial.runs else inputs,
+                    [trial.runs[-1].as_input()] if trial.runs else trial.inputs,
                     conf=self.conf,
                     schedule=schedule_for(job, schedule, self.conf),
                     trace=trace,
@@ -101,7 +106,7 @@ class Runner:
         variables = self.state.variables
         with self.state.fresh(), seeded_globally(self._seed), files_restored({}):
             before = [_content(variable.get()) for variable in variables]
-            self._attempt(Trial(schedule), inputs, [schedule] * len(self.jobs), False)
+            self._attempt(Trial([schedule] * len(self.jobs), inputs), self.jobs, False)
             after = [_content(variable.get()) for variable in variables]
         self.written = [v for v, a, b in zip(variables, before, after, strict=True) if a != b]
         self.state.variables = [v for v in variables if v in self.written or not _is_large(v.get())]

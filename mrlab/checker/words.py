@@ -8,7 +8,7 @@ from mrlab.errors import MapReduceError
 from mrlab.formats.store import Pair
 from mrlab.views.palette import identity
 from mrlab.views.spans import clip, many, quoted, show, visible
-from mrlab.writables.closeness import unmatched
+from mrlab.writables.closeness import RELATIVE, unmatched
 
 _MOST = 6
 
@@ -69,7 +69,9 @@ def _combining(schedule: Schedule) -> str:
 
 def differing_key(first: list[Pair], second: list[Pair], tolerance: float) -> list[object]:
     """A key on which they differ, if possible one that both have. In a list, as it may be None."""
-    lost, new = unmatched(first, second, tolerance)
+    lost, new = unmatched(first, second, max(tolerance, RELATIVE))  # a plain difference reads best
+    if not lost and not new:
+        lost, new = unmatched(first, second, tolerance)
     both = {identity(key) for key, _ in first} & {identity(key) for key, _ in second}
     keys = [key for key, _ in lost + new]
     return ([key for key in keys if identity(key) in both] or keys)[:1]

@@ -20,7 +20,7 @@ def close(first: Any, second: Any, tolerance: float = RELATIVE) -> bool:
     """
     if hasattr(first, "dtype"):
         tolerance *= _COARSER.get(str(first.dtype), 1)
-    first, second = _unwrapped(first), _unwrapped(second)
+    first, second = unwrapped(first), unwrapped(second)
     numbers = isinstance(first, int | float) and isinstance(second, int | float)
     if numbers and (isinstance(first, float) or isinstance(second, float)):
         if first != first or second != second:
@@ -56,6 +56,11 @@ def unmatched(
     return left
 
 
+def identical(first: list[Any], second: list[Any]) -> bool:
+    """Tell quickly whether two lists hold equal items. For unhashable ones the answer is no."""
+    return _without_identical(first, second) == ([], [])
+
+
 def _without_identical(first: list[Any], second: list[Any]) -> tuple[list[Any], list[Any]]:
     """Most items are equal outright, and cancel at the speed of a dict."""
     try:
@@ -81,7 +86,8 @@ def _cancel(ones: list[Any], others: list[Any], tolerance: float, left: Any) -> 
     left[1].extend(others)
 
 
-def _unwrapped(value: Any) -> Any:
+def unwrapped(value: Any) -> Any:
+    """Turn an array into a list, a dataclass into a tuple, and a plain object into a dict."""
     value = plain(value.tolist() if is_array(value) else value)
     if is_record(value):
         return fields_of(value)
@@ -91,7 +97,7 @@ def _unwrapped(value: Any) -> Any:
 
 def _outline(value: Any) -> Any:
     """The value without its numbers: close values have the same one."""
-    value = _unwrapped(value)
+    value = unwrapped(value)
     if isinstance(value, list | tuple):
         return tuple(map(_outline, value))
     if isinstance(value, Mapping | set | frozenset):
@@ -100,7 +106,7 @@ def _outline(value: Any) -> Any:
 
 
 def _numbers(value: Any) -> list[float]:
-    value = _unwrapped(value)
+    value = unwrapped(value)
     if isinstance(value, list | tuple):
         return [number for item in value for number in _numbers(item)]
     if isinstance(value, Mapping | set | frozenset):

@@ -122,6 +122,8 @@ def test_a_real_fault_is_found_behind_a_harmless_difference():
         ("skew", mr.Job(reducers=4), mr.records([("", 1)] * 97 + [("a", 1), ("b", 1), ("c", 1)])),
         ("idle combiner", mr.Job(combiner=mr.sum_reducer, reducer=mr.sum_reducer), TOTALS),
         ("digits as text", COUNT, mr.text("9 100 25")),
+        ("digits as text", COUNT, mr.text("1,2 1,3 2,1")),
+        ("digits as text", COUNT, mr.text("A,2,1 A,10,1")),
         ("header as data", COUNT, mr.text({"a": "city\noslo\n", "b": "city\nlima\n"})),
         ("header as data", mr.Job(), mr.text("city,temp\noslo,9\nlima,21\n")),
         ("quoted line break", mr.Job(), mr.text('1,"a\nb"\n2,c\n')),

@@ -9,7 +9,10 @@ import pytest
 
 import mrlab as mr
 from mrlab.testing import MapDriver
+from tests.checker.test_rounding import step
 from tests.checker.wrong_jobs import COUNT, keyed, mean
+
+pytestmark = pytest.mark.usefixtures("shared_interpreters")
 
 CITIES = mr.text("city,t\noslo,3\nlima,4\noslo,5\nrome,1\nlima,2\n")
 
@@ -147,6 +150,34 @@ def test_only_two_means_are_called_a_mean_of_means():
 
     for job in mr.Job(reducer=largest, combiner=mean), mr.Job(reducer=median, combiner=median):
         assert kinds(mr.check(job, keyed("a", 1, 2, 9, 30, 50))) == ["combiner changes answer"]
+
+
+@pytest.mark.parametrize(
+    ("combine", "reduce", "is_mean"),
+    [
+        (max, lambda values: f"{sum(values)} times", False),
+        (statistics.fmean, lambda values: f"{sum(values)} in all", False),
+        (lambda values: (min(values) + max(values)) / 2, statistics.fmean, False),
+        (statistics.fmean, lambda values: f"{statistics.fmean(values) * 1.8 + 32:.1f} F", True),
+        (lambda values: sum(values) // len(values), statistics.fmean, True),
+    ],
+)
+def test_a_mean_is_known_by_what_it_does(combine, reduce, is_mean):
+    job = mr.Job(combiner=step(combine), reducer=step(reduce))
+    [kind] = kinds(mr.check(job, keyed("a", 1, 1, 2, 9, 30)))
+    assert kind == ("mean of means" if is_mean else "combiner changes answer")
+
+
+def test_a_median_of_points_is_no_mean():
+    median = step(lambda points: tuple(map(statistics.median, zip(*points, strict=True))))
+    report = mr.check(mr.Job(combiner=median, reducer=median), keyed(0, (1, 2), (3, 8), (10, 9)))
+    assert kinds(report) == ["combiner changes answer"]
+
+
+def test_numbers_joined_into_a_key_get_the_advice_to_use_a_tuple():
+    [advice] = mr.check(COUNT, mr.text("2,1 10,1")).advice
+    assert "'10,1' sorts before '2,1'" in advice.message and "tuple" in advice.message
+    assert not mr.check(COUNT, mr.text("oslo,norway lima,peru")).advice
 
 
 def test_expectations_may_be_dicts_but_text_is_never_taken_for_a_pair():
