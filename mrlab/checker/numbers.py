@@ -18,7 +18,7 @@ _COARSER_UNITS = {"float32": 2.0**-24, "float16": 2.0**-11}
 _OTHER_OPERATIONS = 8  # that a result goes through besides the additions, such as a division
 _A_NUMBER = "number"  # its place in an outline, where text is always inside a tuple
 
-_FRACTION = r"\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]\d+"
+_FRACTION = r"\d+\.\d+(?:e[-+]?\d{1,3})?|\d+e[-+]\d{1,3}"
 _FRACTIONS = re.compile(rf"(-?(?<!\d)(?:{_FRACTION}))")
 _NUMBERS = re.compile(rf"(-?(?<!\d)(?:{_FRACTION}|\d{{1,40}}))")
 

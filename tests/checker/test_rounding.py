@@ -218,6 +218,7 @@ WRONG = {
     "first price": (reducing(first), keyed("a", 19.98, 19.99)),
     "first version": (reducing(first), keyed("a", "v2.4", "v2.5")),
     "first version that is the same number": (reducing(first), keyed("a", "v3.1", "v3.10")),
+    "first text like a huge number": (reducing(first), keyed("a", "1e+" + "9" * 30, "1e+9999")),
     "first second": (reducing(first), keyed("a", 1.7e9, 1.7e9 + 1)),
     "first microsecond": (reducing(first), keyed("a", *[1.7e9] * 200, 1.7e9 + 1e-6)),
     "first of neighbouring floats": (reducing(first), keyed("a", 0.3, 0.1 + 0.2)),
