@@ -99,18 +99,14 @@ class Checking:
 
     def _late_failure(self, explainer: Explainer, error: MapReduceError) -> Finding:
         """If the record that a mapper failed on fails alone too, it is the smallest case."""
-        if (
-            isinstance(error, StepError)
-            and error.phase == "map"
-            and isinstance(error.record, tuple)
-        ):
-            origins = (o for o in origins_of(self.inputs, self.conf) if o.file.path == error.path)
-            for origin in origins:
+        if not (isinstance(error, StepError) and error.step.startswith("mapper") and error.record):
+            return plain_failure(error, self.inputs)
+        for origin in origins_of(self.inputs, self.conf):
+            if origin.file.path == error.path:
                 alone = [Record(origin, *error.record)]
-                if signature(self.runner.run(as_inputs(alone), Schedule()).error) == signature(
-                    error
-                ):
-                    smaller = replace(explainer, inputs=as_inputs(alone), sample=alone)
+                trial = self.runner.run(as_inputs(alone), Schedule())
+                if signature(trial.error) == signature(error):
+                    smaller = replace(explainer, inputs=trial.inputs, sample=alone)
                     return smaller.failure(Schedule(), error)
         return plain_failure(error, self.inputs)
 

@@ -14,13 +14,7 @@ from mrlab import counters
 from mrlab import trace as t
 from mrlab.checker.agreement import Agreement
 from mrlab.checker.nudging import Drift, Mark, Nudge, Scatter, Site, run_nudged
-from mrlab.checker.numbers import (
-    UNIT,
-    Number,
-    gap,
-    relative_error,
-    within_rounding,
-)
+from mrlab.checker.numbers import UNIT, Number, gap, relative_error, within_rounding
 from mrlab.checker.places import Numbers, Place
 from mrlab.checker.trial import Runner, Trial
 from mrlab.engine.binding import has_hook
@@ -50,10 +44,9 @@ class Difference:
         self._right = right if isinstance(right, Trial) else None
         self._terms = min(_terms_of(trial) for trial in (left, self._right or left))
         self.agreement = agreement.with_terms(self._terms)
+        other_output = right.output if isinstance(right, Trial) else right
         self._ones = Numbers(agreement.comparable(left.output))
-        self._others = Numbers(
-            agreement.comparable(right.output if isinstance(right, Trial) else right)
-        )
+        self._others = Numbers(agreement.comparable(other_output))
         self._places = list(self._ones.differences(self._others))
         self._bounds: dict[Place, float] = defaultdict(float)
         self._selected: set[Place] = set()
@@ -122,15 +115,10 @@ class Difference:
 
     def _passes_on(self, trial: Trial, numbers: Numbers, place: Place, site: Site) -> bool:
         number, marked = numbers.at(place), self._nudged(trial, site, _MARK)
-        if not marked or not number.value or not number.unit:
+        if not (marked and self._has(marked, place) and number.value and number.unit):
             return False
         wanted, _ = _MARK.applied(number.value, integers=False)
-        # A mark can change the order of rows, so any row will do.
-        found = (marked.row(place.outline, row) for row in range(marked.count(place.outline)))
-        precision = max(RELATIVE, 4 * number.unit)
-        return any(
-            math.isclose(row[place.column].value, wanted, rel_tol=precision) for row in found
-        )
+        return math.isclose(marked.at(place).value, wanted, rel_tol=max(RELATIVE, 4 * number.unit))
 
     def _mapper_may_round(self) -> bool:
         """A mapper adds in another order if it keeps sums for its split, or goes through a set."""

@@ -143,11 +143,10 @@ class Search:
             changes = used(schedule, self.base)
             if len(changes) != 1 or changes[0] not in freedoms:
                 continue
-            if not glancing.symptom(self.trial(self.base), self.trial(schedule)):
+            trial = self.trial(schedule)
+            if trial.error or not glancing.symptom(self.trial(self.base), trial):
                 continue
-            if not self.trial(schedule).error and watching.symptom(
-                traced(self.base), traced(schedule)
-            ):
+            if watching.symptom(traced(self.base), traced(schedule)):
                 self.report.findings.append(watching.difference(schedule, changes[0], self.base)[0])
                 return
 

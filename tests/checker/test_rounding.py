@@ -7,10 +7,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
+import networkx as nx
 import numpy as np
 import pytest
 
 import mrlab as mr
+from mrlab.examples import graphs
 from tests.checker.wrong_jobs import keyed, mean
 
 pytestmark = pytest.mark.usefixtures("shared_interpreters")
@@ -299,6 +301,14 @@ def test_the_smallest_case_shows_the_fault_and_not_the_rounding_beside_it():
     job = reducing(lambda xs: xs[0] if len(xs) > 3 else sum(xs))
     [finding] = mr.check(job, [keyed("a", *CANCELLING), keyed("b", 1.0, 2.0, 3.0, 4.0)]).findings
     assert [key for key, _ in finding.runs[0].output] == ["b"]
+
+
+def test_ranks_as_keys_are_not_accused():
+    graph = graphs.as_records(nx.gnm_random_graph(30, 120, seed=1), lambda node: 1 / 30)
+    by_rank = mr.Job(lambda node, value: [(value[0], node)], reducers=1)
+    job = mr.Pipeline(graphs.rank_round, graphs.rank_round, by_rank)
+    report = mr.check(job, graph, conf={"pages": 30, "state": 0.0})
+    assert report.ok and "no more than rounding explains" in repr(report)
 
 
 def test_a_tolerance_that_is_given_is_kept():
