@@ -12,6 +12,8 @@ from tests.checker import right_jobs, wrong_jobs
 from tests.checker.wrong_jobs import COUNT, TOTALS, Best, keyed, mean
 from tests.views.test_models import tags_in
 
+pytestmark = pytest.mark.usefixtures("shared_interpreters")
+
 
 def check(name):
     _, make, input, options = wrong_jobs.CASES[name]
