@@ -28,6 +28,7 @@ OUTPUT_SEPARATOR = "mapreduce.output.textoutputformat.separator"
 OUTPUT_COMPRESS = "mapreduce.output.fileoutputformat.compress"
 OUTPUT_CODEC = "mapreduce.output.fileoutputformat.compress.codec"
 OUTPUT_COMPRESS_TYPE = "mapreduce.output.fileoutputformat.compress.type"
+MARK_SUCCESS = "mapreduce.fileoutputcommitter.marksuccessfuljobs"
 PARTITIONER = "mapreduce.job.partitioner.class"
 SORT_COMPARATOR = "mapreduce.job.output.key.comparator.class"
 GROUP_COMPARATOR = "mapreduce.job.output.group.comparator.class"
@@ -51,6 +52,7 @@ MAX_CALL_PAIRS = "mrlab.call.max.pairs"
 MAX_CALL_BYTES = "mrlab.call.max.bytes"
 MAX_CACHE_BYTES = "mrlab.cache.max.bytes"
 MAX_TASKS = "mrlab.job.max.tasks"
+LINE_BREAKS = "mrlab.output.line.breaks"
 SEED = "mrlab.seed"
 ROUND = "mrlab.round"
 
@@ -122,6 +124,7 @@ NEW_NAMES = {
     "mapred.reduce.max.attempts": REDUCE_ATTEMPTS,
     "mapred.task.timeout": TIMEOUT,
     "mapred.task.is.map": TASK_IS_MAP,
+    "mapreduce.job.counters.limit": MAX_COUNTERS,
 }
 
 _STREAMING = [
@@ -134,7 +137,8 @@ _STREAMING = [
     )
 ]
 _KNOWN = frozenset(
-    {*DEFAULTS, *_STREAMING, *NEW_NAMES, *NEW_NAMES.values(), DELIMITER, REPLICATION, ROUND}
+    {*DEFAULTS, *_STREAMING, *NEW_NAMES, *NEW_NAMES.values()}
+    | {DELIMITER, REPLICATION, ROUND, LINE_BREAKS, MARK_SUCCESS}
 )
 _REFERENCE = re.compile(r"\$\{([^}$ ]+)\}")
 _MAX_REFERENCES = 20  # Hadoop's limit, which ends a property that refers to itself

@@ -1,5 +1,6 @@
 """What a run says under the cell: notes for the user, and some of what the tasks printed."""
 
+import posixpath
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from mrlab.formats.planning import Splitting
 from mrlab.trace import JobStart
 
 _MOST_LINES = 20
+_MOST_FILES = 10
 _WIDEST = 200
 
 
@@ -34,6 +36,16 @@ def idle_workers(workers: int | None, job: JobStart) -> list[str]:
         f"workers={workers}, but the job has only {job.maps} map task{'s' * (job.maps > 1)}. "
         f"To keep all busy, pass splits={workers}{reducers}."
     ]
+
+
+def skipped_files(paths: list[str]) -> list[str]:
+    names = list(dict.fromkeys(map(posixpath.basename, paths)))
+    if not names:
+        return []
+    shown = ", ".join(names[:_MOST_FILES])
+    if len(names) > _MOST_FILES:
+        shown += f" and {len(names) - _MOST_FILES:,} more"
+    return [f"Skipped {shown}. As in Hadoop, a name that starts with _ or a dot is no input."]
 
 
 def skipped_rows(counters: Counters) -> list[str]:

@@ -119,6 +119,14 @@ class InputError(MapReduceError):
     """
 
 
+class InputChangedError(InputError):
+    """An input file is no longer what it was when the job began."""
+
+
+class ReplayError(MapReduceError):
+    """A view cannot run the job again, because that would repeat a side effect."""
+
+
 class OutputError(MapReduceError):
     """The output cannot be written where or how it was asked for.
 
@@ -182,6 +190,7 @@ class StepError(MapReduceError):
 
     def __str__(self) -> str:
         task = f" of task {self.task}" if self.task else ""
-        lines = [str(self.args[0]), f"  in the {self.step}, {self.phase} phase{task}"]
+        phase = f", {self.phase} phase" if self.phase else ""
+        lines = [str(self.args[0]), f"  in the {self.step}{phase}{task}"]
         lines += [f"  {label + ':':8}{text}" for label, text in self.where.items()]
         return "\n".join(lines + ([f"Hint: {self.hint}"] if self.hint else []))

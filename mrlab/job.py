@@ -35,6 +35,8 @@ class Job:
     input_format: what reads a plain path or `mr.text`, such as `mr.CsvInput`. By default, lines.
     may_vary, total_order: for `mr.check`, what may differ between right answers ("ties",
         "sample", "list order", "per partition"), and whether the order across parts matters.
+    allow_writes: whether views and `mr.check` may repeat what the steps do outside their task,
+        such as writing a file, when they run the job again.
 
     >>> import mrlab as mr
     >>> def words(offset, line):
@@ -59,6 +61,7 @@ class Job:
     may_vary: Mapping[str, Any]
     total_order: bool
     input_format: Callable[..., Any] | None
+    allow_writes: bool
 
     def __init__(
         self,
@@ -75,6 +78,7 @@ class Job:
         may_vary: Any = None,
         total_order: bool = False,
         input_format: Callable[..., Any] | None = None,
+        allow_writes: bool = False,
         **unknown: Any,
     ) -> None:
         with EngineFramesHidden():
@@ -96,6 +100,7 @@ class Job:
                 may_vary=declared(may_vary),
                 total_order=bool(total_order),
                 input_format=input_format,
+                allow_writes=bool(allow_writes),
             )
 
     def __init_subclass__(cls) -> None:

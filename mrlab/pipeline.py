@@ -63,9 +63,9 @@ class PipelineRun(Shown):
     def show(self) -> JobsView:
         return JobsView([RoundOfJobs([(run.trace, run.rerun) for run in self.runs])])
 
-    def why(self, key: Any, limit: int = 200) -> Lineage:
+    def why(self, key: Any, limit: int = 200, *, allow_writes: bool = False) -> Lineage:
         """What is behind a result in the last job. Its records are the earlier job's results."""
-        return self.runs[-1].why(key, limit)
+        return self.runs[-1].why(key, limit, allow_writes=allow_writes)
 
     def as_input(self, mapper: Any = None) -> RecordInput:
         return self.runs[-1].as_input(mapper)

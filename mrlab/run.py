@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from mrlab.arguments import whole_number
@@ -78,10 +78,11 @@ class Run(Shown):
         with EngineFramesHidden():
             return Timeline(self.trace, self.rerun)
 
-    def why(self, key: Any, limit: int = 200) -> Lineage:
+    def why(self, key: Any, limit: int = 200, *, allow_writes: bool = False) -> Lineage:
         """The reduce call, pairs and input records behind the results with this key.
 
-        It runs the job again, keeping up to `limit` pairs from each map task.
+        It runs the job again, keeping up to `limit` pairs from each map task. Steps that
+        write outside their task may do so again only with `allow_writes`.
 
         >>> import mrlab as mr
         >>> job = mr.Job(mapper=mr.token_count_mapper, reducer=mr.sum_reducer)
@@ -90,7 +91,8 @@ class Run(Shown):
         """
         with EngineFramesHidden():
             limit = whole_number("limit", limit, 1)
-            causes = find_causes(self.trace, self.rerun, key, limit, self.output)
+            rerun = partial(self.rerun, allow_writes=allow_writes)
+            causes = find_causes(self.trace, rerun, key, limit, self.output)
         return Lineage(causes, self.trace, Palette(self.trace))
 
     def predict(

@@ -1,22 +1,23 @@
 """One run of a job: settle its options, plan its splits, drive it, and clean up."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
 from mrlab import config
-from mrlab.arguments import whole_number
+from mrlab.arguments import refuse_unknown, whole_number
 from mrlab.backends.interpreters import InInterpreters, Interpreters
 from mrlab.backends.isolated import Isolated
 from mrlab.backends.isolation import SharedState
+from mrlab.backends.replay import Replay
 from mrlab.backends.venue import Venue
 from mrlab.config import Config
-from mrlab.echo import echo, idle_workers, other_splits, skipped_rows
+from mrlab.echo import echo, idle_workers, other_splits, skipped_files, skipped_rows
 from mrlab.engine.binding import is_script, name_of
 from mrlab.engine.budget import LESSON_BYTES, job_tracing
-from mrlab.engine.cache import localize
+from mrlab.engine.cache import cached_versions, localize
 from mrlab.engine.commit import OutputFolder
 from mrlab.engine.driver import Driver
 from mrlab.engine.folders import TemporaryFolder
@@ -25,22 +26,28 @@ from mrlab.engine.ordering import Ordering
 from mrlab.engine.plan import Backend, Plan
 from mrlab.engine.sampling import sample_keys
 from mrlab.engine.schedule import Schedule
-from mrlab.errors import JobError, MapReduceError, OutputError
+from mrlab.engine.side_effects import RULE, side_effects_refused
+from mrlab.errors import JobError, MapReduceError, OutputError, ReplayError, StepError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File, PathLike
 from mrlab.formats.output import output_format_named
-from mrlab.formats.planning import Splitting, plan_splits, with_split_size
+from mrlab.formats.planning import Listing, Splitting, plan_splits, with_split_size
 from mrlab.formats.splits import refuse_too_many
 from mrlab.formats.store import Part
+from mrlab.formats.versions import Version, refuse_changed
 from mrlab.inputs import described
 from mrlab.java_classes import configured_comparator, configured_partitioner
 from mrlab.messages import brief
 from mrlab.partitioners import TotalOrderPartitioner, hash_partitioner
 from mrlab.pipes.step import files_of
+from mrlab.properties import refuse_unobeyed
 from mrlab.run import Run
 from mrlab.steps import identity_mapper, identity_reducer
 from mrlab.trace import Focus, JobStart, Trace
 from mrlab.views.timeline_view import Timeline
+
+_RUN_CHOICES = ["splits", "split_size", "reducers", "conf", "schedule", "trace"]
+_SCHEDULE_CHOICES = [field.name for field in fields(Schedule)]
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,9 @@ class Submission:
     # The checker keeps these from run to run.
     interpreters: Interpreters | None = None
     state: SharedState | None = None
+    # A replay reads the files that the first run found, and only if they are as they were.
+    listing: Listing | None = None
+    versions: Sequence[Version] = ()
 
     def run(self) -> Run:
         with self.backend:
@@ -72,26 +82,34 @@ class Submission:
     def _run(self) -> Run:
         plan = self.plan()
         output_format = output_format_named(self.output_format, plan.conf)
-        listing = [(input, input.files(plan.conf)) for input in self.inputs]
+        refuse_unobeyed(plan.conf, [self.output, *(p for i in self.inputs for p in i.paths)])
+        hidden: list[str] = []
+        listing = self.listing or [(input, input.files(plan.conf)) for input in self.inputs]
         files = [file for _, found in listing for file in found]
+        versions = [Version.of(file.fs, file.path, file.path) for file in files if file.fs]
         folder = output_folder(self.output, self.overwrite, [self.job], self.inputs, files)
         wanted = self._wanted_splits(plan.schedule)
-        splitting = plan_splits(listing, plan.conf, wanted)
+        with side_effects_refused():  # cutting may call a format of the user's
+            splitting = plan_splits(listing, plan.conf, wanted)
         steps = self._steps(plan)
+        side_files = files_of(steps) | dict(self.job.cache)
+        first = replace(self, listing=listing, versions=versions + cached_versions(side_files))
         start = _job_start(plan, steps, files, splitting)
-        notes = other_splits(wanted, splitting) + idle_workers(self.backend.workers, start)
+        notes = skipped_files(hidden) + other_splits(wanted, splitting)
+        notes += idle_workers(self.backend.workers, start)
         with ExitStack() as stack:
             backend = self._backend(plan)
             driver = Driver(plan, self._isolated(backend, plan, stack), [start], Logs())
             stack.push(partial(self._echo, driver.logs, notes))
             if self.backend.simulates:
-                stack.push(partial(self._add_timeline, backend, driver, steps))
+                stack.push(partial(first._add_timeline, backend, driver, steps))
             if folder:
                 stack.enter_context(folder.staging())
-            parts = self.backend.result = self._drive(driver, splitting, stack)
+            with _unchanged(versions):
+                parts = self.backend.result = self._drive(driver, splitting, side_files, stack)
             notes += skipped_rows(Trace(driver.events, steps).counters)
             if folder:
-                folder.commit(parts, output_format, driver.backend)
+                folder.commit(parts, output_format, plan.conf, driver.backend)
                 if plan.conf.is_set(config.REPLICATION) and hasattr(folder.fs, "namenode"):
                     copies = plan.conf.get_int(config.REPLICATION, least=1)
                     folder.fs.namenode.set_replication(folder.path, copies)
@@ -103,7 +121,7 @@ class Submission:
             trace,
             self.output,
             stand_in,
-            self._for_views(splitting).again,
+            first._for_views(splitting).again,
         )
 
     def _for_views(self, splitting: Splitting) -> "Submission":
@@ -113,30 +131,41 @@ class Submission:
         isolated = (self.schedule or Schedule()).replace(isolate=True)
         return replace(self, backend=Venue(), schedule=isolated)
 
-    def again(self, **changes: Any) -> Run:
-        """The same run with some choices changed, and no effect on files or the job's globals.
+    def again(self, allow_writes: bool = False, **changes: Any) -> Run:
+        """Replay the run with some choices changed, such as `reducers=3` or `combiner_passes=0`.
 
-        A schedule's fields may be changed one by one, such as `combiner_passes=0`.
+        The choices are those of `Job.run` and the fields of a schedule.
         """
+        refuse_changed(self.versions, "since the run")
+        venue = self.backend.for_replay(changes)
+        refuse_unknown("again", changes.keys() - {*_RUN_CHOICES, *_SCHEDULE_CHOICES}, _RUN_CHOICES)
         if "split_size" in changes:
             changes["splits"] = None
-        own = {name: changes.pop(name) for name in ("combiner_passes",) if name in changes}
-        schedule, venue = (
-            (self.schedule or Schedule()).replace(**own),
-            self.backend.for_replay(changes),
-        )
+        elif "splits" in changes:
+            changes["split_size"] = None
+        scheduled = {name: changes.pop(name) for name in list(changes) if name not in _RUN_CHOICES}
+        if isinstance(changes.get("splits"), list | tuple):  # only a schedule takes a list
+            scheduled["splits"], changes["splits"] = changes["splits"], None
+        schedule = changes.pop("schedule", self.schedule) or Schedule()
+        quiet = replace(self, output=None, quiet=True, interpreters=None, state=None)
         submission = replace(
-            self,
-            output=None,
-            quiet=True,
-            interpreters=None,
-            state=None,
-            backend=venue,
-            schedule=schedule,
-            **changes,
+            quiet, backend=venue, schedule=schedule.replace(**scheduled), **changes
         )
-        with SharedState(self._steps(self.plan()).values()).fresh():
-            return submission.run()
+        code = [*self._steps(self.plan()).values(), *map(type, self.inputs)]
+        with Replay(code, allow_writes or self.job.allow_writes).protected():
+            return submission._replayed()
+
+    def _replayed(self) -> Run:
+        try:
+            return self.run()
+        except StepError as error:
+            if error.rule != RULE:
+                raise
+            raise ReplayError(
+                f"The job cannot be run again, because its {error.step} "
+                f"has a side effect. {error.args[0]} If that may happen again, pass "
+                "allow_writes=True to mr.Job or to run.why."
+            ) from None
 
     def plan(self) -> Plan:
         job, schedule = self.job, self.schedule or Schedule()
@@ -214,13 +243,14 @@ class Submission:
             steps |= vars(plan.ordering) | {"reducer": plan.reducer}
         return {role: code for role, code in steps.items() if code is not None}
 
-    def _drive(self, driver: Driver, splitting: Splitting, stack: ExitStack) -> list[Part]:
+    def _drive(
+        self, driver: Driver, splitting: Splitting, side_files: dict[str, Any], stack: ExitStack
+    ) -> list[Part]:
         scratch, results = TemporaryFolder(), TemporaryFolder()
         stack.callback(scratch.remove)
         stack.push(lambda kind, *_: bool(kind and results.remove()))
         budget = job_tracing(self.trace, sum(split.length for split in splitting.splits))
-        files = files_of(self._steps(driver.plan)) | dict(self.job.cache)
-        cache = localize(files, scratch.path, driver.plan.conf)
+        cache = localize(side_files, scratch.path, driver.plan.conf)
         plan = replace(driver.plan, cache=cache, scratch=scratch.path, results=results.path)
         if plan.reducers and isinstance(plan.partitioner, TotalOrderPartitioner):
             sample = partial(sample_keys, plan, splitting.splits, driver.backend)
@@ -254,6 +284,18 @@ class Submission:
     def _echo(self, logs: dict[str, str], notes: list[str], *failure: Any) -> None:
         if not self.quiet:
             echo(self.backend.news(notes), logs, getattr(failure[1], "task_log", None))
+
+
+@contextmanager
+def _unchanged(versions: Sequence[Version]) -> Iterator[None]:
+    """Fail if an input file changes. That is also the true cause of any error that it brings."""
+    when = "while the job was reading it, so its tasks may have seen different records"
+    try:
+        yield
+    except MapReduceError:
+        refuse_changed(versions, when)
+        raise
+    refuse_changed(versions, when)
 
 
 def output_folder(

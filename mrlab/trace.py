@@ -117,14 +117,18 @@ class Merge(Event):
 
 @dataclass(slots=True)
 class Shuffle(Event):
-    """A reduce task fetched its segment of one map task's output."""
+    """A reduce task fetched its segment of one map task's output.
+
+    If over 12 of its segments are empty, they share one event, whose `source` is None.
+    """
 
     phase = "shuffle"
-    source: int
+    source: int | None
     records: int
     bytes: int  # as sent
     data_bytes: int  # the keys and values alone
     raw_bytes: int  # with their lengths and the segment's end, before any compression
+    segments: int = 1
 
 
 @dataclass(slots=True)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from mrlab.engine.logs import TaskLog
+
 PATIENCE = 2.0  # seconds that a job runs before its bar appears
 _REFRESH = 0.2
 
@@ -37,7 +39,8 @@ def progress_bar(
 def _draw(
     label: str, fraction: Callable[[], float], delay: float, finished: threading.Event, file: TextIO
 ) -> None:
-    if finished.wait(delay):
+    prompts = TaskLog.prompts  # a bar would be drawn over a debugger's prompt
+    if finished.wait(delay) or TaskLog.prompts > prompts:
         return
     from tqdm import tqdm
 
@@ -46,5 +49,5 @@ def _draw(
     with tqdm(
         desc=label, total=1.0, initial=done, bar_format=layout, file=file, leave=False, ncols=60
     ) as bar:
-        while not finished.wait(_REFRESH):
+        while not finished.wait(_REFRESH) and TaskLog.prompts == prompts:
             bar.update(max(0.0, min(0.999, fraction()) - bar.n))

@@ -5,7 +5,7 @@ import linecache
 import sys
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,6 +14,8 @@ import cloudpickle
 from mrlab.backends import modules
 from mrlab.backends.isolation import SharedState
 from mrlab.backends.picklers import Outward, Pickler, Unpickler, has_twin, unsendable_in
+from mrlab.backends.replay import replaying
+from mrlab.engine.side_effects import GUARDED_HANDLES, side_effects_refused
 from mrlab.errors import MapReduceError, StepError, UnsendableError, WorkerError
 from mrlab.messages import brief
 
@@ -32,10 +34,11 @@ class Parcel:
         source = {path: linecache.getlines(path) for path in state.files}  # for errors and traces
         own = [sys.modules[name] for name in sorted(state.modules) if has_twin(name)]
         try:
-            self.data = self._packed((self._common, source, own), [])
+            packed = self._packed((self._common, source, own), [])
         except UnsendableError:
             self._remade = unsendable_in(own)
-            self.data = self._packed((self._common, source, own), [])
+            packed = self._packed((self._common, source, own), [])
+        self.data = bytes([GUARDED_HANDLES.get() is not None]) + packed  # first: is it a replay?
         self._common += self._classes
 
     def pack(self, task: Any) -> bytes:
@@ -81,7 +84,7 @@ class Delivery:
     """In the other process: a task, with a copy of the parcel that is its own."""
 
     def __init__(self, parcel: bytes, task: bytes) -> None:
-        self._data = parcel, task
+        self._is_replay, self._data = bool(parcel[0]), (parcel[1:], task)
         self._classes: dict[int, type] = {}
 
     def __enter__(self) -> Self:
@@ -94,7 +97,12 @@ class Delivery:
     def run(self, work: Callable[[Any], Any]) -> Any:
         """The result of `work` on the task, or the error."""
         try:
-            return work(self._opened())
+            with ExitStack() as stack:
+                if self._is_replay:
+                    stack.enter_context(replaying([]))
+                with side_effects_refused():  # loading a job may run the code of its modules
+                    task = self._opened()
+                return work(task)
         except MapReduceError as error:
             return error
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import simpy
@@ -10,7 +11,7 @@ import simpy
 from mrlab.cluster.machines import Node, Share
 from mrlab.cluster.namenode import missing_block
 from mrlab.engine.plan import TaskResult
-from mrlab.engine.segments import Segment
+from mrlab.engine.segments import Segment, empty_segment
 from mrlab.errors import InputError, MapReduceError
 from mrlab.timeline import Stretch, TaskAttempt
 
@@ -61,9 +62,8 @@ class SimulatedAttempt:
             else:
                 segments: dict[int, Segment] = {}
                 yield from self._fetch(segments)
-                task = replace(
-                    task, segments={source: segments[source] for source in task.segments}
-                )
+                in_order = filter(segments.__contains__, task.maps)
+                task = replace(task, segments={n: segments[n] for n in in_order})
             self.result = self.work.function(task)  # the job's own code really runs
             reason, reached = self._luck()
             yield from self._spend("work", reached * self._costs.work(self.result))
@@ -97,18 +97,33 @@ class SimulatedAttempt:
     def _fetch(self, segments: dict[int, Segment]) -> Life:
         """Map output is on the disk of the node that made it, and nowhere else."""
         master, partition = self.master, self.work.task.id.number
-        while missing := [work for n, work in enumerate(master.works["map"]) if n not in segments]:
-            if not any(work.winner and work.winner.node.alive for work in missing):
+        missing, senders = set(self.work.task.maps), master.senders[partition]
+        while missing:
+            if all(missing.isdisjoint(maps) for n, maps in master.outputs.items() if n.alive):
                 yield from self._wait()
-            for work in missing:
-                source = work.winner
-                if source is None or source.result is None or not source.node.alive:
-                    continue
-                segment = source.result.segments[partition]
-                distance = master.machines.topology.distance(source.node.number, self.node.number)
-                yield from self._spend("fetch", self._costs.transfer(segment.size, distance))
-                if source.node.alive:
-                    segments[work.task.id.number] = segment
+            for number in sorted(missing & senders):
+                source = master.works["map"][number].winner
+                if source and source.result and source.node.alive:
+                    segment = source.result.segments.get(partition, self._empty)
+                    if (yield from self._transfer(segment.size, source.node)):
+                        missing.remove(number)
+                        segments[number] = segment
+            # There may be millions of empty segments, so those of one node come together.
+            for node, maps in list(master.outputs.items()):
+                empty = (missing & maps) - senders
+                size = len(empty) * self._empty.size
+                if empty and node.alive and (yield from self._transfer(size, node)):
+                    missing -= empty
+
+    def _transfer(self, size: int, source: Node) -> Generator[simpy.Event, Any, bool]:
+        """Fetch so many bytes, and say whether the source has lived to send them all."""
+        distance = self.master.machines.topology.distance(source.number, self.node.number)
+        yield from self._spend("fetch", self._costs.transfer(size, distance))
+        return source.alive
+
+    @cached_property
+    def _empty(self) -> Segment:
+        return empty_segment(self.work.task.plan.conf)
 
     def _wait(self) -> Life:
         began, self.waiting = self._env.now, True

@@ -60,6 +60,7 @@ class Hdfs(fsspec.AbstractFileSystem):  # type: ignore[misc]
             "size": len(entry.content or b""),
             "mode": entry.mode,
             "replication": entry.replication,
+            "version": [block.id for block in entry.blocks[:1]],  # each write makes new blocks
             "stand_in": entry.stand_in,
             "hdfs_block_size": entry.block_size,
         }

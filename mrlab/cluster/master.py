@@ -4,7 +4,7 @@ A node reports at every heartbeat, and at once when one of its attempts ends.
 """
 
 import copy
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import median
 
 import simpy
@@ -29,6 +29,8 @@ class Master:
         self.last: SimulatedAttempt | None = None  # that ended the latest phase
         self.error: MapReduceError | None = None
         self.next_map_output = self.env.event()
+        self.outputs: dict[Node, set[int]] = defaultdict(set)  # the map tasks whose output is there
+        self.senders: dict[int, set[int]] = defaultdict(set)  # those with pairs, by partition
         self._most_attempts = most_attempts
         self._phase, self._over = "map", self.env.event()
         self._waiting: dict[str, list[Work]] = {"map": [], "reduce": []}
@@ -144,6 +146,7 @@ class Master:
 
     def _commit(self, attempt: SimulatedAttempt) -> None:
         """The first attempt to end wins. Only its output and counters count."""
+        assert attempt.result is not None
         work, record = attempt.work, attempt.record
         kind = work.task.id.kind
         for other in list(work.running):
@@ -153,12 +156,15 @@ class Master:
         vars(work.result).update(vars(attempt.result))  # the driver may hold a lost one already
         self._times[kind].append(record.end - record.start - attempt.waited)
         if kind == "map":
+            self.outputs[attempt.node].add(work.task.id.number)
+            for partition in attempt.result.segments:
+                self.senders[partition].add(work.task.id.number)
             announced, self.next_map_output = self.next_map_output, self.env.event()
             announced.succeed(attempt.place)
         if (
             kind == self._phase
             and not self._waiting[kind]
-            and all(w.winner for w in self.works[kind])
+            and all(w.winner for w in reversed(self.works[kind]))
         ):
             self.end(attempt, None)
 

@@ -3,6 +3,7 @@
 import errno
 import posixpath
 import random
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -174,5 +175,7 @@ class NameNode:
         self._require(folder, _WRITE)
 
     def _require(self, path: str, bit: int) -> None:
+        if bit == _WRITE:  # as Python does for a disk, so that a replay can refuse it
+            sys.audit("mrlab.hdfs.change", path)
         if not self.entries[path].mode & bit:
             raise PermissionError(errno.EACCES, "Permission denied", path)

@@ -1,11 +1,10 @@
 """One try at a task: its counters, log and temporary files."""
 
 import copy
-import gc
 import secrets
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from typing import ClassVar
 
@@ -14,8 +13,9 @@ from mrlab.config import Config
 from mrlab.engine.context import Context
 from mrlab.engine.logs import TaskLog
 from mrlab.engine.plan import Task, TaskResult
+from mrlab.engine.segments import shuffle_codec
+from mrlab.engine.side_effects import side_effects_refused
 from mrlab.errors import StepError
-from mrlab.formats.codecs import codec_named
 from mrlab.formats.store import IN_MEMORY, BlockFile, PartWriter
 
 # A task takes over sys.stdout, which all threads share.
@@ -31,8 +31,7 @@ class Attempt:
         self.progress: Callable[[], float] = lambda: 0.0
         about = {config.TASK_PARTITION: task.id.number, config.TASK_IS_MAP: task.id.kind == "map"}
         self.conf = Config(copy.deepcopy(task.plan.conf), about)  # as on a node of its own
-        compress = self.conf.get_bool(config.MAP_COMPRESS)
-        self.codec = codec_named(self.conf[config.MAP_CODEC]) if compress else None
+        self.codec = shuffle_codec(self.conf)
         # An attempt that was killed may have left files.
         self._name = f"{task.id.kind}-{task.id.number}-{secrets.token_hex(6)}"
         self._files = count()
@@ -60,10 +59,10 @@ class Attempt:
 def attempting(task: Task) -> Iterator[Attempt]:
     attempt = Attempt(task)
     log = TaskLog(1024 * attempt.conf.get_int(config.LOG_KB, least=1))
-    with _ONE_AT_A_TIME, _fewer_collections(), redirect_stdout(log), redirect_stderr(log):
+    with _ONE_AT_A_TIME, log.capturing():
         outer, Attempt.current = Attempt.current, attempt
         try:
-            with attempt.resources:
+            with side_effects_refused(task.plan.scratch), attempt.resources:
                 yield attempt
         except BaseException as error:
             if isinstance(error, StepError):
@@ -71,16 +70,5 @@ def attempting(task: Task) -> Iterator[Attempt]:
             error.task_log = (str(task.id), log.text())  # type: ignore[attr-defined]
             raise
         finally:
-            Attempt.current, log.ended = outer, True
+            Attempt.current = outer
     attempt.result.log = log.text()
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """The buffer holds millions of lists and no cycles. Searching it for some is wasted time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(5_000_000, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

@@ -13,7 +13,8 @@ from mrlab import config
 from mrlab.config import Config
 from mrlab.errors import InputError, JobError
 from mrlab.formats.base import InputFormat
-from mrlab.formats.files import ARCHIVES, File, locate
+from mrlab.formats.files import ARCHIVES, File, files_below, locate
+from mrlab.formats.versions import Version
 from mrlab.messages import brief
 
 
@@ -55,6 +56,17 @@ def _only_file(source: Any) -> Any:
     return source
 
 
+def cached_versions(entries: Mapping[str, Any]) -> list[Version]:
+    """Note the state of each file that goes into the cache from a file system."""
+    versions = []
+    for source in entries.values():
+        if not isinstance(source, File):
+            fs, path = locate(source)
+            files = files_below(fs, path) if fs.isdir(path) else [path]
+            versions += [Version.of(fs, file, f"The cached file {file}") for file in files]
+    return versions
+
+
 def localize(entries: Mapping[str, Any], folder: Path, conf: Config) -> dict[str, Path]:
     """Copy the files, as to a node, so that no task can change the originals."""
     paths = {}
@@ -84,7 +96,7 @@ class _Copier:
             fs, path = locate(source)
             self.origin = os.fspath(source)
             if fs.isdir(path):
-                for inner in fs.find(path):
+                for inner in files_below(fs, path):
                     with fs.open(inner, "rb") as stream:
                         self._write(inner[len(path) :].lstrip("/"), _size(stream), stream)
                 return self._unpacked()

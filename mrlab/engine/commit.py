@@ -12,12 +12,16 @@ from typing import Any
 
 from fsspec import AbstractFileSystem
 
+from mrlab import config
+from mrlab.config import Config
 from mrlab.engine.plan import Backend
 from mrlab.errors import InputError, OutputError
 from mrlab.formats.files import (
     File,
     PathLike,
     children,
+    files_below,
+    has_buckets,
     is_local,
     is_private,
     locate,
@@ -85,6 +89,7 @@ class OutputFolder:
             self.fs, self.path = _resolved(path)
         except InputError as error:
             raise OutputError(str(error)) from None
+        self._refuse_missing_bucket()
         self._refuse_existing()
         for fs, inner in map(_resolved, inputs) if self.fs.exists(self.path) else ():
             if self._holds(fs, inner):
@@ -98,6 +103,19 @@ class OutputFolder:
             places = filter(os.path.exists, (path, os.path.dirname(path)))
             return any(os.path.samefile(place, self.path) for place in places)
         return type(fs) is type(self.fs) and f"{path}/".startswith(f"{self.path}/")
+
+    def _refuse_missing_bucket(self) -> None:
+        """An object store would create a bucket as it does a folder, and someone would pay."""
+        if not has_buckets(self.fs):
+            return
+        bucket, _, folder = self.path.partition("/")
+        if not self.fs.exists(bucket):
+            raise OutputError(
+                f"Cannot write to {self.name}: there is no bucket {bucket!r}, or you may not see "
+                "it. Check its name. mrlab never creates a bucket."
+            )
+        if not folder:
+            raise OutputError(f"{self.name} is a whole bucket. Name a folder inside it.")
 
     def _refuse_existing(self) -> None:
         if not self.fs.exists(self.path):
@@ -134,12 +152,11 @@ class OutputFolder:
         parent = posixpath.dirname(self.path)
         self._staged = posixpath.join(parent, f"_temporary-{secrets.token_hex(6)}")
         made = []  # parents that are not there yet, innermost first
-        while not self.fs.exists(parent) and parent != posixpath.dirname(parent):
+        while not self.fs.exists(parent) and "/" in parent.rstrip("/"):
             made.append(parent)
             parent = posixpath.dirname(parent)
         try:
-            with self._writing():
-                self.fs.makedirs(self._staged)
+            self._make_folder(self._staged)
             yield
         finally:
             self._remove(self._staged)
@@ -147,7 +164,9 @@ class OutputFolder:
                 with suppress(OSError):  # not empty, for the output is in it
                     self.fs.rmdir(folder)
 
-    def commit(self, parts: Sequence[Part], output_format: OutputFormat, backend: Backend) -> None:
+    def commit(
+        self, parts: Sequence[Part], output_format: OutputFormat, conf: Config, backend: Backend
+    ) -> None:
         """The backend's processes write the parts, unless they cannot reach this file system."""
         tasks = [PartTask(part, output_format, self.fs, self._staged) for part in parts]
         run: Any = _here if is_private(self.fs) else backend.run
@@ -160,9 +179,15 @@ class OutputFolder:
                 if name in written:
                     raise OSError(_NOT_SHARED)
                 self.fs.rm_file(f"{self._staged}/{name}")  # an attempt that died left it
-            self.fs.pipe_file(f"{self._staged}/_SUCCESS", b"")
+            if conf.get_bool(config.MARK_SUCCESS, True):
+                self.fs.pipe_file(f"{self._staged}/_SUCCESS", b"")
             self._refuse_existing()  # again: it may have appeared while the job ran
             self._swap()
+
+    def _make_folder(self, folder: str) -> None:
+        if not has_buckets(self.fs):  # there, a folder appears with its first file
+            with self._writing():
+                self.fs.makedirs(folder, exist_ok=True)
 
     def _swap(self) -> None:
         """The old output is only moved aside until the new one is in place."""
@@ -185,8 +210,8 @@ class OutputFolder:
             self.fs.invalidate_cache()
             return
         # fsspec's own mv and rm would read brackets in a name as a glob.
-        self.fs.makedirs(target, exist_ok=True)
-        for path in sorted(self.fs.find(source), reverse=True):  # _SUCCESS sorts first
+        self._make_folder(target)
+        for path in reversed(files_below(self.fs, source)):  # _SUCCESS sorts first
             self.fs.cp_file(path, target + path[len(source) :])
         self._remove(source)
 
@@ -197,8 +222,11 @@ class OutputFolder:
         for path in children(self.fs, folder):
             linked = is_local(self.fs) and os.path.islink(path)
             self._remove(path) if self.fs.isdir(path) and not linked else self.fs.rm_file(path)
-        with suppress(FileNotFoundError):  # in an object store, it went with its last file
-            self.fs.rmdir(folder)
+        with suppress(FileNotFoundError):  # in an object store, it may have gone with its files
+            if has_buckets(self.fs):
+                self.fs.rm_file(f"{folder}/")  # the object that marks it
+            else:
+                self.fs.rmdir(folder)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ from mrlab.engine.failures import step_error
 from mrlab.engine.map_task import run_map
 from mrlab.engine.plan import Backend, MapTask, Plan, ReduceTask, Task, TaskResult, Tracing
 from mrlab.engine.reduce_task import run_reduce
+from mrlab.engine.segments import Segment
 from mrlab.errors import RuleError, StepError
 from mrlab.formats.planning import Splitting
 from mrlab.formats.splits import Split
@@ -48,14 +49,16 @@ class Driver:
 
     def reduce_phase(self, maps: Sequence[TaskResult], budget: Tracing) -> list[TaskResult]:
         # The shuffle: reducer r gets segment r of every map task.
-        inboxes = [
-            {done.id.number: done.segments[r] for done in maps} for r in range(self.plan.reducers)
-        ]
+        inboxes: list[dict[int, Segment]] = [{} for _ in range(self.plan.reducers)]
+        for done in maps:
+            for r, segment in done.segments.items():
+                inboxes[r][done.id.number] = segment
+        sources = [done.id.number for done in maps]
         tracing = shares(
             budget, [sum(segment.records for segment in inbox.values()) for inbox in inboxes]
         )
         tasks = [
-            ReduceTask(self.plan, TaskId("reduce", r), tracing[r], inbox)
+            ReduceTask(self.plan, TaskId("reduce", r), tracing[r], inbox, sources)
             for r, inbox in enumerate(inboxes)
         ]
         try:

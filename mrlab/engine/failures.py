@@ -67,6 +67,8 @@ def _hint(error: BaseException) -> str:
         return "next(...) found nothing left. The values can be read only once."
     if isinstance(error, AttributeError) and isinstance(error.obj, Values):
         return "The values are a stream, not a list. First make one of them, as in list(values)."
+    if type(error).__name__ == "BdbQuit":
+        return "The debugger was quit. It can read commands only without workers= or Spark."
     if isinstance(error, NameError) and error.name == "ctx":
         return "Add ctx as the function's third parameter, or write self.ctx in a class."
     if isinstance(error, TypeError) and "'int' and 'str'" in str(error):

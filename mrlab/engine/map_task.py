@@ -11,7 +11,7 @@ from mrlab.engine.merge import intermediate_passes, merge, unmerged
 from mrlab.engine.partition import Partitioner
 from mrlab.engine.plan import MapTask, TaskResult
 from mrlab.engine.reading import RecordReader
-from mrlab.engine.segments import Chunk, Segment, write_segment
+from mrlab.engine.segments import Chunk, Segment, empty_segment, write_segment
 from mrlab.engine.sort_buffer import SortBuffer, Sorted
 from mrlab.engine.step import Step
 from mrlab.formats.splits import Split
@@ -65,7 +65,9 @@ class _MapOutput:
         result.segments = self.final_segments()
         result.key_examples = list(self.key_types.examples.values())
         self.attempt.count(counters.MAP_OUTPUT_BYTES, self.mapper.emitted_bytes)
-        self.attempt.count(counters.MATERIALIZED_BYTES, sum(s.size for s in result.segments))
+        written = sum(segment.size for segment in result.segments.values())
+        empty = (self.plan.reducers - len(result.segments)) * empty_segment(self.plan.conf).size
+        self.attempt.count(counters.MATERIALIZED_BYTES, written + empty)
 
     def spill(self, bufferful: Sorted) -> None:
         """Combine each partition of a sorted buffer, and write it out."""
@@ -82,16 +84,17 @@ class _MapOutput:
             Spill(self.attempt.id, number, bufferful.records, bufferful.bytes, written)
         )
 
-    def final_segments(self) -> list[Segment]:
-        """One segment per partition: those of the only spill, or the spills merged."""
-        partitions, file = range(self.plan.reducers), self.attempt.new_file()
+    def final_segments(self) -> dict[int, Segment]:
+        """One segment per partition with pairs: those of the only spill, or the spills merged."""
         if len(self.spills) <= 1:
-            only, empty = (self.spills or [{}])[0], write_segment([], file, self.attempt.codec)
-            return [only.get(partition, empty) for partition in partitions]
-        merged = [self.merged(partition, file) for partition in partitions]
-        for spill in self.spills if not any(segment.pieces for segment in merged) else ():
-            next(iter(spill.values())).delete()
-        return merged
+            final = self.spills[0] if self.spills else {}
+        else:
+            file, partitions = self.attempt.new_file(), sorted(set().union(*self.spills))
+            final = {partition: self.merged(partition, file) for partition in partitions}
+            if not any(segment.pieces for segment in final.values()):
+                for spill in self.spills:
+                    next(iter(spill.values())).delete()
+        return {partition: segment for partition, segment in final.items() if segment.records}
 
     def merged(self, partition: int, file: BlockFile) -> Segment:
         conf, task, events = self.attempt.conf, self.attempt.id, self.tap.events

@@ -57,7 +57,8 @@ class MapTask(Task):
 
 @dataclass(frozen=True)
 class ReduceTask(Task):
-    segments: dict[int, Segment]  # by map task, in the order of their input
+    segments: dict[int, Segment]  # those with pairs, by map task, in the order of their input
+    maps: Sequence[int] = ()  # the numbers of all the map tasks, in that order
 
 
 @dataclass
@@ -69,12 +70,12 @@ class TaskResult:
     drew_random: bool = False
     log: str = ""
     part: Part | None = None  # from a reduce task, or from a map task without reducers
-    segments: list[Segment] = field(default_factory=list)  # map output, by partition
+    segments: dict[int, Segment] = field(default_factory=dict)  # by partition, if it has pairs
     key_examples: list[Any] = field(default_factory=list)  # one for each type of key emitted
     groups: list[Segment] = field(default_factory=list)  # those reduced, under a group_key
 
     def discard(self) -> None:
-        for segment in self.segments + self.groups:
+        for segment in [*self.segments.values(), *self.groups]:
             segment.delete()
         for file, _, _ in self.part.blocks[:1] if self.part else ():
             file.delete()

@@ -11,12 +11,13 @@ from mrlab.engine.focus import ResultTap
 from mrlab.engine.group import groups, in_value_order
 from mrlab.engine.merge import merge
 from mrlab.engine.plan import ReduceTask, TaskResult
-from mrlab.engine.segments import Chunk, Segment, write_segment
+from mrlab.engine.segments import Chunk, Segment, empty_segment, write_segment
 from mrlab.engine.step import Step
 from mrlab.engine.taps import CallTap, Tap, shuffle_events
-from mrlab.trace import HotKey, Merge
+from mrlab.trace import HotKey, Merge, Shuffle
 
 _MOST_SEGMENTS = 100  # merged at once, for each has a block in memory
+_MOST_EMPTY = 12  # empty segments that get an event each
 _HOT_KEYS = 5
 
 
@@ -25,7 +26,7 @@ def run_reduce(task: ReduceTask) -> TaskResult:
     plan, ordering = task.plan, task.plan.ordering
     with attempting(task) as attempt:
         reducer = Step("reducer", plan.reducer, attempt.context("reducer"), None)
-        segments = _shuffle(attempt, task.segments, reducer)
+        segments = _shuffle(attempt, task, reducer)
         observer = _Groups(attempt, reducer, segments)
         chunks = _merged(attempt, segments)
         chunks = in_value_order(chunks, plan.schedule, str(task.id))
@@ -43,16 +44,22 @@ def run_reduce(task: ReduceTask) -> TaskResult:
     return attempt.result
 
 
-def _shuffle(attempt: Attempt, inbox: dict[int, Segment], reducer: Step) -> list[Segment]:
-    segments = list(inbox.values())
+def _shuffle(attempt: Attempt, task: ReduceTask, reducer: Step) -> list[Segment]:
+    segments, empty = list(task.segments.values()), empty_segment(attempt.conf)
     reducer.input_pairs = sum(segment.records for segment in segments)
     reducer.input_bytes = sum(segment.data_bytes for segment in segments)
-    attempt.count(counters.SHUFFLED_MAPS, len(segments))
-    attempt.count(counters.MERGED_MAP_OUTPUTS, len(segments))
+    attempt.count(counters.SHUFFLED_MAPS, len(task.maps))
+    attempt.count(counters.MERGED_MAP_OUTPUTS, len(task.maps))
     attempt.count(counters.SHUFFLE_BYTES, sum(segment.size for segment in segments))
+    empties = len(task.maps) - len(segments)
+    attempt.count(counters.SHUFFLE_BYTES, empties * empty.size)
     attempt.count(counters.REDUCE_INPUT_RECORDS, reducer.input_pairs)
     attempt.count(counters.SPILLED_RECORDS, reducer.input_pairs)  # Hadoop writes them once more
-    for source, segment in inbox.items():
+    if empties > _MOST_EMPTY:
+        sizes = empties * empty.size, 0, empties * empty.raw_bytes
+        attempt.result.events.append(Shuffle(attempt.id, None, 0, *sizes, segments=empties))
+    for source in task.segments if empties > _MOST_EMPTY else task.maps:
+        segment = task.segments.get(source, empty)
         attempt.result.events += shuffle_events(attempt.id, source, segment)
         if sum(len(values) for _, values, _ in segment.sample) < segment.records:
             attempt.result.complete = False

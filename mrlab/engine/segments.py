@@ -7,8 +7,10 @@ from itertools import accumulate, chain
 from operator import mul
 from typing import Any
 
+from mrlab import config
+from mrlab.config import Config
 from mrlab.engine.ordering import Ordering
-from mrlab.formats.codecs import Codec
+from mrlab.formats.codecs import Codec, codec_named
 from mrlab.formats.store import BlockFile
 from mrlab.writables import measure, serialize, sizes, vint, vint_size
 from mrlab.writables.types import columns_of
@@ -99,6 +101,15 @@ def write_segment(chunks: Iterable[Chunk], file: BlockFile, codec: Codec | None 
         end = compressor.compress(END_MARK) + compressor.flush()
         segment.size = compressed + len(end) + CHECKSUM_SIZE
     return segment
+
+
+def shuffle_codec(conf: Config) -> Codec | None:
+    return codec_named(conf[config.MAP_CODEC]) if conf.get_bool(config.MAP_COMPRESS) else None
+
+
+def empty_segment(conf: Config) -> Segment:
+    """Hadoop sends a few bytes even for a partition without pairs. We only count them."""
+    return write_segment([], BlockFile(), shuffle_codec(conf))
 
 
 def _measured(chunk: Chunk, counts: list[int]) -> tuple[int, int]:

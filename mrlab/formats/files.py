@@ -29,6 +29,9 @@ DOCUMENTS = (".xlsx", ".ods", ".docx", ".odt", ".pdf", ".parquet")
 STAND_IN_FOLDER = "mrlab-stand-in"  # generated data lives here, and is labelled wherever shown
 STAND_IN_LABEL = "[generated stand-in]"  # views/js/run.js looks for it too
 
+_OBJECT_STORES = {"s3", "gs", "gcs", "abfs", "az", "oss"}
+# What Hadoop itself leaves in a job's folder.
+_MARKER = re.compile(r"_SUCCESS|_logs|_temporary(-\w+(-old)?)?|\..+\.crc")
 _FOR_THE_MODEL = ". For the simulated HDFS, pass backend=cluster, or the path as cluster.url(path)."
 # While a job runs on the simulated cluster, hdfs:// is that cluster's.
 SIMULATED_HDFS: ContextVar[Any] = ContextVar("SIMULATED_HDFS", default=None)
@@ -100,6 +103,12 @@ def is_private(fs: Any) -> bool:
     return isinstance(fs, MemoryFileSystem) or getattr(fs, "is_private", False)
 
 
+def has_buckets(fs: Any) -> bool:
+    """Say whether this is an object store, where a path begins with the name of a bucket."""
+    protocols = [fs.protocol] if isinstance(fs.protocol, str) else fs.protocol
+    return not _OBJECT_STORES.isdisjoint(protocols)
+
+
 def comma_separated(arguments: Iterable[str]) -> list[str]:
     """Commas separate paths, except in braces and in the name of a file that exists.
 
@@ -114,20 +123,33 @@ def comma_separated(arguments: Iterable[str]) -> list[str]:
 
 
 def children(fs: Any, folder: str) -> list[str]:
-    """The paths in a folder. Without the details, some stores would give bare names."""
-    return sorted(entry["name"] for entry in fs.ls(folder, detail=True))
+    """Return the paths in a folder. In S3, an object named like the folder only marks it."""
+    entries = fs.ls(folder, detail=True)  # without the details, some stores give bare names
+    marker = folder.rstrip("/") + "/"
+    return sorted({entry["name"].rstrip("/") for entry in entries if entry["name"] != marker})
 
 
-def list_files(path: PathLike, recursive: bool = False) -> list[File]:
-    """The files that one input path stands for, in name order."""
+def files_below(fs: Any, folder: str) -> list[str]:
+    """Return the files at every level of a folder, without S3's markers of folders."""
+    return sorted(path for path in fs.find(folder) if not path.endswith("/") and path != folder)
+
+
+def list_files(
+    path: PathLike, recursive: bool = False, skipped: list[str] | None = None
+) -> list[File]:
+    """Return the files that one input path stands for, in name order.
+
+    Hidden files are left out, as in Hadoop. Their paths are added to `skipped`.
+    """
+    skipped = [] if skipped is None else skipped
     _refuse_content(os.fspath(path))
     (fs, inner), given = locate(path), without_password(os.fspath(path))
     try:
-        found = [inner] if fs.exists(inner) else _matches(fs, inner)
-        visible = [match for match in found if not is_hidden(match)]
+        found = [inner] if fs.exists(inner) else _matches(fs, inner, skipped)
+        visible = _visible(found, skipped)
         if not visible:
             raise InputError(_why_missing(fs, inner, given, hidden=bool(found)))
-        return [file for match in visible for file in _files_in(fs, match, recursive)]
+        return [file for match in visible for file in _files_in(fs, match, recursive, skipped)]
     except OSError as error:
         raise InputError(f"Cannot list {given}: {error}") from None
 
@@ -144,17 +166,39 @@ def is_hidden(path: str) -> bool:
     return posixpath.basename(path.rstrip("/")).startswith(("_", "."))
 
 
-def _matches(fs: Any, pattern: str) -> list[str]:
+def _visible(paths: Iterable[str], skipped: list[str]) -> list[str]:
+    visible = []
+    for path in paths:
+        if not is_hidden(path):
+            visible.append(path)
+        elif not _MARKER.fullmatch(posixpath.basename(path)):
+            skipped.append(path)
+    return visible
+
+
+def _matches(fs: Any, pattern: str, skipped: list[str]) -> list[str]:
     """Expand a glob. The folders that exist at its start are literal, brackets and all."""
     root = _existing_folder(fs, pattern)
     if not re.search(r"[*?\[{]", pattern[len(root) :]):
         return []
     patterns = _without_braces(pattern[len(root) :].replace("[^", "[!"))  # as Hadoop negates
-    matches = {match for rest in patterns for match in fs.glob(glob.escape(root) + rest)}
-    if "**" in pattern[len(root) :]:  # it goes into every folder itself, and must skip hidden ones
-        files = (match for match in matches if not fs.isdir(match))
-        matches = {file for file in files if not any(map(is_hidden, file[len(root) :].split("/")))}
-    return sorted(matches)
+    found = (match for rest in patterns for match in fs.glob(glob.escape(root) + rest))
+    matches = sorted({match.rstrip("/") for match in found} - {root.rstrip("/")})
+    if "**" not in pattern[len(root) :]:
+        return matches
+    # `**` goes into every folder itself, so hidden folders must be left out here.
+    files = [match for match in matches if not fs.isdir(match)]
+    return [file for file in files if _visible([_first_hidden(root, file)], skipped)]
+
+
+def _first_hidden(root: str, file: str) -> str:
+    """Return the first hidden folder on the way from `root` to the file, or else the file."""
+    path = root
+    for name in file[len(root) :].strip("/").split("/"):
+        path = posixpath.join(path, name)
+        if is_hidden(path):
+            break
+    return path
 
 
 def _existing_folder(fs: Any, path: str) -> str:
@@ -184,22 +228,20 @@ def _why_missing(fs: Any, inner: str, given: str, hidden: bool) -> str:
     return f"Input path does not exist: {given} (looked in {folder}).{hint}"
 
 
-def _files_in(fs: Any, path: str, recursive: bool) -> Iterator[File]:
+def _files_in(fs: Any, path: str, recursive: bool, skipped: list[str]) -> Iterator[File]:
     if not fs.isdir(path):
         name = path if is_local(fs) else fs.unstrip_protocol(path)
         info = fs.info(path) if is_private(fs) else {}
         stand_in = STAND_IN_FOLDER in path.split("/") or info.get("stand_in", False)
         yield File(name, _size(fs, path), fs, None, stand_in, info.get("hdfs_block_size"))
         return
-    for child in children(fs, path):
-        if is_hidden(child):
-            continue
+    for child in _visible(children(fs, path), skipped):
         if fs.isdir(child) and not recursive:
             raise InputError(
                 f"The input folder holds another folder, {child}. Name the files with a glob, "
                 f'or read all levels with conf={{"{config.RECURSIVE}": True}}.'
             )
-        yield from _files_in(fs, child, recursive)
+        yield from _files_in(fs, child, recursive, skipped)
 
 
 def _size(fs: Any, path: str) -> int:

@@ -8,7 +8,7 @@ from typing import IO, Any, Protocol
 
 from mrlab import config
 from mrlab.config import Config
-from mrlab.errors import JobError
+from mrlab.errors import JobError, OutputError
 from mrlab.formats.codecs import Codec, codec_named
 from mrlab.formats.sequence import MAGIC, MARKER_SIZE, SYNC_ESCAPE, SYNC_INTERVAL
 from mrlab.formats.sequence_types import class_of, common_class, writer_of
@@ -42,7 +42,8 @@ def output_format_named(name: str, conf: Config) -> OutputFormat:
     compress = conf.get_bool(config.OUTPUT_COMPRESS)
     codec = codec_named(conf[config.OUTPUT_CODEC]) if compress else None
     if name == "text":
-        return TextOutput(str(conf[config.OUTPUT_SEPARATOR]), codec)
+        separator = str(conf[config.OUTPUT_SEPARATOR])
+        return TextOutput(separator, codec, conf.get_bool(config.LINE_BREAKS, False))
     if name == "sequence":
         return SequenceOutput(codec, str(conf[config.OUTPUT_COMPRESS_TYPE]).upper())
     raise JobError(f'output_format must be "text" or "sequence", not {brief(name)}.')
@@ -53,8 +54,8 @@ class TextOutput:
 
     names_classes = False
 
-    def __init__(self, separator: str, codec: Codec | None) -> None:
-        self.separator, self.codec = separator, codec
+    def __init__(self, separator: str, codec: Codec | None, line_breaks: bool) -> None:
+        self.separator, self.codec, self.line_breaks = separator, codec, line_breaks
         self.extension = codec.extension if codec else ""
 
     def declare(self, classes: Classes) -> None:
@@ -62,9 +63,13 @@ class TextOutput:
 
     def write(self, part: Part, stream: IO[bytes]) -> None:
         compressor = self.codec.compressor() if self.codec else None
-        lines = self._lines(part)
-        while batch := utf8("".join(islice(lines, 1000))):
-            stream.write(compressor.compress(batch) if compressor else batch)
+        pairs = iter(part)
+        while batch := list(islice(pairs, 1000)):
+            lines = list(self._lines(batch))
+            data = utf8("".join(lines))
+            if not self.line_breaks and (data.count(b"\n") > len(lines) or b"\r" in data):
+                _refuse_line_break(batch)
+            stream.write(compressor.compress(data) if compressor else data)
         if compressor:
             stream.write(compressor.flush())
 
@@ -74,6 +79,18 @@ class TextOutput:
                 yield f"{printed(key)}{self.separator}{printed(value)}\n"
             elif key is not None or value is not None:
                 yield printed(value if key is None else key) + "\n"
+
+
+def _refuse_line_break(pairs: Iterable[Pair]) -> None:
+    for pair in pairs:
+        text = "".join(printed(side) for side in pair if side is not None)
+        if "\n" in text or "\r" in text:
+            raise OutputError(
+                f"The pair {brief(pair)} holds a line break, so a text part would read back with "
+                "one record too many. Replace the line break in the step that emits it, or pass "
+                'output_format="sequence", or write it as Hadoop does with the property '
+                f"{config.LINE_BREAKS}=true."
+            )
 
 
 class SequenceOutput:

@@ -8,8 +8,10 @@ from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.replay import Replay
 from mrlab.engine.folders import TemporaryFolder
 from mrlab.engine.schedule import Schedule
+from mrlab.engine.side_effects import side_effects_refused
 from mrlab.errors import JobError, MapReduceError
 from mrlab.grading import cost
 from mrlab.grading.judging import LARGE, MEDIUM, SMALL, laid_out
@@ -70,9 +72,11 @@ class QueryProblem(TableProblem):
 
     def session(self, tables: Rows, **options: Any) -> "Session":
         """A warehouse or a shell that knows these tables."""
+        return self._session_in(TemporaryFolder(), tables, **options)
+
+    def _session_in(self, folder: TemporaryFolder, tables: Rows, **options: Any) -> "Session":
         from mrlab import hive, pig
 
-        folder = TemporaryFolder()
         for name, text in self._texts(tables).items():
             (folder.path / name).mkdir(parents=True)
             (folder.path / name / "rows").write_bytes(text.encode())
@@ -108,8 +112,10 @@ class QueryProblem(TableProblem):
 
     def _run(self, script: str, tables: Rows, schedule: Schedule) -> tuple[list[Any], int]:
         """The last statement's rows, and the number of jobs that all have run."""
-        session = self.session(tables, schedule=schedule, reducers=3, trace=False)
-        results: list[Result] = list(session.results(script))
+        folder = TemporaryFolder()
+        session = self._session_in(folder, tables, schedule=schedule, reducers=3, trace=False)
+        with Replay([]).protected(), side_effects_refused(folder.path):  # a script may STORE
+            results: list[Result] = list(session.results(script))
         return results[-1].rows if results else [], sum(len(each.runs) for each in results)
 
     def judge(self, answer: Any, secret: str | None, pool: Interpreters) -> Verdict:

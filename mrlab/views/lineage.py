@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from mrlab import trace as t
-from mrlab.errors import MapReduceError, UnknownNameError
+from mrlab.errors import InputChangedError, MapReduceError, ReplayError, UnknownNameError
 from mrlab.messages import brief, suggestion
 from mrlab.trace import Focus, Trace
 from mrlab.views.models import lineage as drawing
@@ -93,8 +93,10 @@ def find_causes(
         raise _unknown(key, trace)
     try:
         replay = _replay(trace, rerun, key, limit, known, pick)
+    except ReplayError as error:
+        return _from_the_trace(known or drawing.causes_in(trace, key, pick), error)
     except MapReduceError as error:
-        if known is None:
+        if known is None or (isinstance(error, InputChangedError) and pick is None):
             raise
         known.notes.append(f"The job could not be run again to test its mapper: {error.args[0]}")
         return known
@@ -102,8 +104,8 @@ def find_causes(
     repeats = _repeats(trace, replay, key, output)
     if not repeats:
         causes.notes.append(
-            "The job gave another result when it was run again: it is random, has side effects, or "
-            "its input changed. "
+            "The job gave another result when it was run again: it is random, or it reads "
+            "something that has changed. "
             + ("This is the first run." if known else "This is the second run.")
         )
     dependent = {event.task.kind for event in replay.of(t.Dependent) if event.task}
@@ -119,6 +121,14 @@ def find_causes(
         )
     if repeats and not (causes.outputs or causes.calls):
         raise _unknown(key, trace)
+    return causes
+
+
+def _from_the_trace(causes: Causes, refusal: ReplayError) -> Causes:
+    """Give what the first run has traced, which for large input may be nothing."""
+    if not (causes.outputs or causes.calls):
+        raise refusal
+    causes.notes.append(f"This is only what the first run traced. {refusal}")
     return causes
 
 

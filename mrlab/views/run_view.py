@@ -45,7 +45,7 @@ _CONTROLS: dict[str, tuple[str, Any]] = {
     "partitions": ("reducers", partitions),
 }
 _NOT_REPEATED = (
-    "This job no longer repeats its first run: its variables or input have changed, or it is "
+    "This job no longer repeats its first run: its variables have changed, or it is "
     "random. Run the cell again to compare like with like."
 )
 _LINEAGE_BUDGET = 60

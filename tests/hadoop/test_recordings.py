@@ -53,9 +53,10 @@ def run_case(case, inputs, output, **where):
         source = mr.SequenceInput(paths)
     else:
         source = FORMATS[case["input_format"]](paths, errors="surrogateescape")
-    return job.run(
-        source, conf=case["conf"], output=output, output_format=case["output_format"], **where
-    )
+    conf = case["conf"]
+    if "textinputformat.record.delimiter" in conf:  # such records may hold line breaks
+        conf = conf | {"mrlab.output.line.breaks": True}
+    return job.run(source, conf=conf, output=output, output_format=case["output_format"], **where)
 
 
 def with_markers_zeroed(data):

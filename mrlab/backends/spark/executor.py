@@ -90,8 +90,8 @@ class Stage:
         part = result.part
         if part and (not self.small_parts_go or part.blocks[0][0].on_disk):
             part = part.away()
-        segments, groups = (list(map(emptied, each)) for each in (result.segments, result.groups))
-        return replace(result, part=part, segments=segments, groups=groups)
+        segments = {partition: emptied(segment) for partition, segment in result.segments.items()}
+        return replace(result, part=part, segments=segments, groups=[*map(emptied, result.groups)])
 
 
 def part_of(task: Any) -> Any:
@@ -111,7 +111,7 @@ def _fill(part: Part, inbox: Inbox) -> None:
 
 
 def _output_of(result: TaskResult) -> Iterator[Piece]:
-    for partition, segment in enumerate(result.segments):
+    for partition, segment in result.segments.items():
         yield from pieces_of(segment, partition, result.id.number)
     if result.part:
         yield from pieces_of(as_segment(result.part), 0, PART)

@@ -21,7 +21,8 @@ def model(trace: Trace, palette: Palette) -> Model:
     n, shuffles = trace.counters, trace.of(Shuffle)
     emitted, sent = n[c.MAP_OUTPUT_RECORDS], n[c.REDUCE_INPUT_RECORDS]
     sent_bytes, data = sum(s.raw_bytes for s in shuffles), sum(s.data_bytes for s in shuffles)
-    trailers = TRAILER_SIZE * len(shuffles)
+    segments = sum(s.segments for s in shuffles)
+    trailers = TRAILER_SIZE * segments
     tasks = [task for task in maps_of(trace) if trace.of(Sort, task)]
     tasks = tasks[: _MOST_TASKS if trace.complete else 2]
     whole = trace.complete and len(tasks) == sum(bool(trace.of(Spill, m)) for m in maps_of(trace))
@@ -35,7 +36,7 @@ def model(trace: Trace, palette: Palette) -> Model:
         ],
         "footer": (
             f"Sent: {data:,} bytes of keys and values + {sent_bytes - data - trailers:,} for their "
-            f"lengths + {many(len(shuffles), 'segment')} × {TRAILER_SIZE} = {sent_bytes:,} bytes"
+            f"lengths + {many(segments, 'segment')} × {TRAILER_SIZE} = {sent_bytes:,} bytes"
             + (", before compression." if sent_bytes != n[c.SHUFFLE_BYTES] else ".")
         ),
         "note": "" if whole else f"Some keys of {many(len(tasks), 'task')}. The totals are exact.",

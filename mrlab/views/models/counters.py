@@ -89,11 +89,12 @@ def arithmetic(trace: Trace, name: c.CounterName) -> str:
 def _shuffle_bytes(trace: Trace) -> str:
     segments = trace.of(Shuffle)
     data, raw = sum(s.data_bytes for s in segments), sum(s.raw_bytes for s in segments)
-    pairs, lengths = sum(s.records for s in segments), raw - data - TRAILER_SIZE * len(segments)
+    pairs, count = sum(s.records for s in segments), sum(s.segments for s in segments)
+    lengths = raw - data - TRAILER_SIZE * count
     for_lengths = (
         f"{many(pairs, 'pair')} × 2" if lengths == 2 * pairs else f"{lengths:,} of lengths"
     )
-    terms = f"{data:,} of data + {for_lengths} + {many(len(segments), 'segment')} × {TRAILER_SIZE}"
+    terms = f"{data:,} of data + {for_lengths} + {many(count, 'segment')} × {TRAILER_SIZE}"
     return terms if raw == sum(s.bytes for s in segments) else f"{terms} = {raw:,}, compressed"
 
 

@@ -44,7 +44,9 @@ def model(trace: Trace, palette: Palette) -> Model:
         "hottest": [
             _hot(palette, hot) for hot in sorted(trace.of(HotKey), key=lambda h: -h.count)[:4]
         ],
-        "traffic": [{"name": str(m), "pairs": [sent[m.number, r] for r in drawn]} for m in maps],
+        "traffic": [
+            {"name": str(m), "pairs": [sent.get((m.number, r), 0) for r in drawn]} for m in maps
+        ],
         "note": " ".join(text for applies, text in notes if applies),
     }
 

@@ -325,7 +325,7 @@ class _Stepper:
         if self.script.missing(c.REDUCE_INPUT_RECORDS):
             self._rest(c.REDUCE_INPUT_RECORDS, "pair", "crossed the network", c.SHUFFLE_BYTES)
         elif rest := self.script.missing(c.SHUFFLE_BYTES):
-            empty = bold(many(sum(not segment.records for segment in segments), "empty segment"))
+            empty = bold(many(sum(s.segments for s in segments if not s.records), "empty segment"))
             sentence: Rich = ["The reducers also fetch ", empty, f", at {TRAILER_SIZE} bytes each."]
             if any(segment.bytes != segment.raw_bytes for segment in segments):
                 sentence = [
