@@ -84,7 +84,7 @@ class Submission:
         output_format = output_format_named(self.output_format, plan.conf)
         refuse_unobeyed(plan.conf, [self.output, *(p for i in self.inputs for p in i.paths)])
         hidden: list[str] = []
-        listing = self.listing or [(input, input.files(plan.conf)) for input in self.inputs]
+        listing = self.listing or [(input, input.files(plan.conf, hidden)) for input in self.inputs]
         files = [file for _, found in listing for file in found]
         versions = [Version.of(file.fs, file.path, file.path) for file in files if file.fs]
         folder = output_folder(self.output, self.overwrite, [self.job], self.inputs, files)

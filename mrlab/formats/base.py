@@ -63,9 +63,12 @@ class InputFormat:
         self.header = int(header)
         self.mapper = mapper
 
-    def files(self, conf: Config) -> list[File]:
+    def files(self, conf: Config, skipped: list[str] | None = None) -> list[File]:
+        """List the input's files. The hidden ones that are left out are added to `skipped`."""
         recursive = conf.get_bool(config.RECURSIVE)
-        listed = ([p] if isinstance(p, File) else list_files(p, recursive) for p in self.paths)
+        listed = (
+            [p] if isinstance(p, File) else list_files(p, recursive, skipped) for p in self.paths
+        )
         return [self._readable(file) for files in listed for file in files]
 
     def splits(self, files: list[File], conf: Config) -> list[Split]:
