@@ -1,7 +1,7 @@
 """One run of a job: settle its options, plan its splits, drive it, and clean up."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ from mrlab.engine.ordering import Ordering
 from mrlab.engine.plan import Backend, Plan
 from mrlab.engine.sampling import sample_keys
 from mrlab.engine.schedule import Schedule
-from mrlab.engine.side_effects import RULE, side_effects_refused
+from mrlab.engine.side_effects import RULE, side_effects_allowed, side_effects_refused
 from mrlab.errors import JobError, MapReduceError, OutputError, ReplayError, StepError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File, PathLike
@@ -76,7 +76,7 @@ class Submission:
     versions: Sequence[Version] = ()
 
     def run(self) -> Run:
-        with self.backend:
+        with self.backend, side_effects_allowed() if self.job.allow_writes else nullcontext():
             return self._run()
 
     def _run(self) -> Run:
@@ -147,12 +147,13 @@ class Submission:
         if isinstance(changes.get("splits"), list | tuple):  # only a schedule takes a list
             scheduled["splits"], changes["splits"] = changes["splits"], None
         schedule = changes.pop("schedule", self.schedule) or Schedule()
-        quiet = replace(self, output=None, quiet=True, interpreters=None, state=None)
+        job = self.job.replace(allow_writes=True) if allow_writes else self.job
+        quiet = replace(self, job=job, output=None, quiet=True, interpreters=None, state=None)
         submission = replace(
             quiet, backend=venue, schedule=schedule.replace(**scheduled), **changes
         )
         code = [*self._steps(self.plan()).values(), *map(type, self.inputs)]
-        with Replay(code, allow_writes or self.job.allow_writes).protected():
+        with Replay(code).protected():
             return submission._replayed()
 
     def _replayed(self) -> Run:

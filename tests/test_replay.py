@@ -24,6 +24,8 @@ import pytest
 
 import mrlab as mr
 from mrlab.errors import InputChangedError, ReplayError
+from mrlab.grading import load
+from mrlab.resources import course_folder
 
 TEXT = "the cat\na dog\nthe end\n"
 
@@ -306,3 +308,18 @@ def test_replay_reads_only_the_files_of_the_first_run(tmp_path, word_count):
     (tmp_path / "b.txt").write_text("the dog\n")
     (tmp_path / "a.txt").write_text("the cat\n")  # saved again, but the same
     assert run.again(reducers=2).counters["Map input records"] == 1
+
+
+def test_check_of_an_exercise_writes_nothing(tmp_path):
+    exercises = load(course_folder("exercises") / "01-first-jobs/problems_01_first_jobs.py")
+    job = job_that(lambda word: append(tmp_path, word), allow_writes=True)
+    assert "side effect" in exercises.judge("warm_days", job).cause
+    exercises = load(course_folder("exercises") / "21-pig/problems_21_pig.py")
+    name, problem = next(
+        (n, p)
+        for n, p in exercises.problems.items()
+        if hasattr(p, "language") and p.language == "Pig"
+    )
+    script = f"STORE {next(iter(problem.files))} INTO '{tmp_path.as_posix()}/out';"
+    assert "outside its task" in exercises.judge(name, script).case
+    assert list(tmp_path.iterdir()) == []

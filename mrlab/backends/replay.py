@@ -14,13 +14,13 @@ from mrlab.engine.side_effects import GUARDED_HANDLES
 class Replay:
     """Jobs that run in `protected()` leave the user's variables, files and databases as they are.
 
-    `code` is the jobs' functions and classes. With `allow_writes`, only variables are protected.
+    `code` is the jobs' functions and classes. A job with `allow_writes` may still change files.
     """
 
-    def __init__(self, code: Iterable[Any], allow_writes: bool = False) -> None:
+    def __init__(self, code: Iterable[Any]) -> None:
         code = list(code)
         self.state = SharedState(code)
-        self._handles = None if allow_writes else handles_reached_by(code)
+        self._handles = handles_reached_by(code)
 
     @contextmanager
     def protected(self, seed: int | None = None) -> Iterator[None]:
@@ -30,7 +30,7 @@ class Replay:
 
 
 @contextmanager
-def replaying(handles: list[Any] | None) -> Iterator[None]:
+def replaying(handles: list[Any]) -> Iterator[None]:
     """Tell this process's tasks to guard these handles, and not to stop at `breakpoint()`."""
     token, hook = GUARDED_HANDLES.set(handles), sys.breakpointhook
     sys.breakpointhook = lambda *arguments, **options: None

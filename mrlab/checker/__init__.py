@@ -31,6 +31,7 @@ def check(
     tolerance: float | None = None,
     budget: int | None = BUDGET,
     seed: int = 0,
+    allow_writes: bool = False,
 ) -> "Report":
     """Run a job under many legal schedules, and report where its answer changes.
 
@@ -40,6 +41,7 @@ def check(
         only by what their rounding explains.
     budget: of larger input, the schedules are tried on a sample of this many records. None tries
         them on all of it.
+    allow_writes: whether steps may write outside their task, in each of the dozens of runs.
 
     >>> import mrlab as mr
     >>> def mean(city, readings):
@@ -64,6 +66,8 @@ def check(
         budget = 2**50 if budget is None else whole_number("budget", budget, 1)
         with Interpreters() as pool:
             jobs = Pipeline(job).jobs
+            if allow_writes:
+                jobs = [each.replace(allow_writes=True) for each in jobs]
             inputs = input_formats(input, jobs[0].input_format)
             checking = Checking(jobs, inputs, conf, name, seed, pool)
             checking.agree(declared(may_vary), total_order, tolerance)

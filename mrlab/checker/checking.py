@@ -17,6 +17,7 @@ from mrlab.checker.words import listed
 from mrlab.config import Config
 from mrlab.declarations import PER_PARTITION
 from mrlab.engine.schedule import Schedule
+from mrlab.engine.side_effects import side_effects_refused
 from mrlab.errors import MapReduceError, StepError
 from mrlab.formats.base import InputFormat
 from mrlab.inputs import described
@@ -140,7 +141,7 @@ class Checking:
 
     def _sample(self, budget: int) -> tuple[list[Record], bool]:
         try:
-            with self.runner.state.fresh():
+            with self.runner.replay.protected(), side_effects_refused():
                 return read_sample(self.inputs, self.conf, budget)
         except Exception:  # the first run meets the same fault, and reports it properly
             return [], True

@@ -204,8 +204,8 @@ class Search:
         return []
 
     def _side_effects(self) -> list[Finding]:
-        """The answer may be right while something outside the job is done twice."""
-        if not self.runner.written and not self.usual.files:
+        """The answer may be right while a retried task changes a variable twice."""
+        if not self.runner.written:
             return []
         once, retried = self.usual.schedule, self.usual.schedule.replace(retries=1)
         if not _repeated_effects(self.trial(once), self.trial(retried)):
@@ -214,7 +214,6 @@ class Search:
             retried, "retries", once, lambda *both: bool(_repeated_effects(*both))
         )
         finding.kind, finding.table = "side effect", None
-        finding.code += "".join(f"\n# Look at {name} after each run." for name in right.files)
         finding.message = f"{words.listed(_repeated_effects(left, right))} when tasks are retried."
         return [finding]
 
@@ -236,11 +235,6 @@ class Search:
             self.report.advice.append(Finding("answer per reducer", message, declare=declare))
 
     def _hash_seeds(self) -> None:
-        if self.usual.files:
-            self.report.notes.append(
-                "Other interpreters were not tried, since the job writes files."
-            )
-            return
         changes: dict[str, Any] = {
             "hash_seeds": [1],
             "isolate": False,
@@ -296,15 +290,10 @@ def hash_seeds_for(state: Any) -> range:
 def _repeated_effects(once: Trial, retried: Trial) -> list[str]:
     if once.error or retried.error:
         return []
-    effects = [
+    return [
         f"{name[0].upper()}{name[1:]} ends as {show(value)}, but as {show(retried.variables[name])}"
         for name, value in once.variables.items()
         if _is_data(value) and not close(value, retried.variables[name])
-    ]
-    return effects + [
-        f"The file {name} gets {many(size, 'byte')}, but {retried.files[name]:,}"
-        for name, size in once.files.items()
-        if retried.files.get(name, size) > size
     ]
 
 

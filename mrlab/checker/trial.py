@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.backends.interpreters import Interpreters
-from mrlab.backends.isolation import SharedState, Variable
-from mrlab.checker.effects import files_restored, seeded_globally
+from mrlab.backends.isolation import Variable
+from mrlab.backends.replay import Replay
 from mrlab.engine.schedule import Schedule
 from mrlab.errors import MapReduceError, WorkerError
 from mrlab.formats.base import InputFormat
@@ -31,7 +31,6 @@ class Trial:
     output: list[Pair] = field(default_factory=list)
     error: MapReduceError | None = None
     variables: dict[str, Any] = field(default_factory=dict)  # those that tasks write, at the end
-    files: dict[str, int] = field(default_factory=dict)  # those that tasks write, and how much
     nudged: dict[Any, Any] = field(default_factory=dict)  # its outputs under nudges, once known
 
     @property
@@ -51,9 +50,8 @@ class Runner:
         self.jobs, self.conf, self.pool = jobs, conf, pool
         self._seed = seed
         code = [function for job in jobs for function in job.functions()]
-        self.state = SharedState(
-            code + [input.mapper for input in inputs] + list(map(type, inputs))
-        )
+        self.replay = Replay(code + [input.mapper for input in inputs] + list(map(type, inputs)))
+        self.state = self.replay.state
         self.written: list[Variable] = []
         self.resets: dict[Variable, Any] = {}  # how these start, whatever the notebook has
         self.count = 0
@@ -73,7 +71,7 @@ class Runner:
         schedules = [schedule] * len(self.jobs) if isinstance(schedule, Schedule) else schedule
         trial = Trial(schedules, inputs, luck)
         self.count += 1
-        with self.state.fresh(), seeded_globally(self._seed + luck), files_restored(trial.files):
+        with self.replay.protected(self._seed + luck):
             for variable, start in self.resets.items():
                 variable.get().clear() if start is EMPTY else variable.set(start)
             self._attempt(trial, jobs or self.jobs, trace)
@@ -104,7 +102,7 @@ class Runner:
     def learn_state(self, inputs: list[InputFormat], schedule: Schedule) -> None:
         """Find the variables that tasks write."""
         variables = self.state.variables
-        with self.state.fresh(), seeded_globally(self._seed), files_restored({}):
+        with self.replay.protected(self._seed):
             before = [_content(variable.get()) for variable in variables]
             self._attempt(Trial([schedule] * len(self.jobs), inputs), self.jobs, False)
             after = [_content(variable.get()) for variable in variables]

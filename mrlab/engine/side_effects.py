@@ -173,12 +173,26 @@ def side_effects_refused(*folders: Path) -> Iterator[None]:
         raise _as_side_effect(None, guard.problem)
 
 
+@contextmanager
+def side_effects_allowed() -> Iterator[None]:
+    """Leave the tasks that start in this block unguarded, even during a replay."""
+    token = GUARDED_HANDLES.set(None)
+    try:
+        yield
+    finally:
+        GUARDED_HANDLES.reset(token)
+
+
 def _as_side_effect(error: Exception | None, problem: str) -> StepError:
     """A library may have turned the refusal into an error of its own, which would mislead."""
     if not isinstance(error, StepError):
         error = StepError(problem)
         error.step = "code"
-    error.args, error.rule, error.hint = (problem,), RULE, ""
+    error.args, error.rule = (problem,), RULE
+    error.hint = (
+        "That was stopped, since the job is run many times here. A cluster may also run a task "
+        "twice. If that would do no harm, pass allow_writes=True to mr.Job."
+    )
     return error
 
 

@@ -75,7 +75,9 @@ class Judge:
         texts = self.problem.layout.texts(tables)
         cache = {name: text(texts.pop(name)) for name in self.problem.cached}
         jobs = [
-            job.replace(may_vary=None, total_order=False, cache={**job.cache, **cache})
+            job.replace(
+                may_vary=None, total_order=False, allow_writes=False, cache={**job.cache, **cache}
+            )
             for job in Pipeline(self.answer).jobs
         ]
         return jobs, [self.format(text(texts))]

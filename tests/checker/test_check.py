@@ -176,7 +176,7 @@ def test_checking_is_seeded_and_leaves_everything_as_it_was(capsys):
     assert capsys.readouterr().out == ""
 
 
-def test_files_that_the_job_writes_are_put_back(tmp_path):
+def test_job_that_writes_files_is_stopped_and_reported(tmp_path):
     log, summary = tmp_path / "log.txt", tmp_path / "new.txt"
     log.write_text("before\n")
 
@@ -187,10 +187,8 @@ def test_files_that_the_job_writes_are_put_back(tmp_path):
         yield line, 1
 
     [finding] = mr.check(mr.Job(mapper), mr.text("abc\n")).findings
-    assert (finding.kind, finding.message) == (
-        "side effect",
-        "The file log.txt gets 3 bytes, but 6 when tasks are retried.",
-    )
+    assert finding.kind == "side effect"
+    assert finding.message.startswith(f"It writes to {log}, outside its task.")
     assert (log.read_text(), summary.exists()) == ("before\n", False)
 
 
