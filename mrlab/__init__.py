@@ -13,10 +13,9 @@ from mrlab import datasets, testing, trace
 from mrlab.checker import check
 from mrlab.cluster.cluster import Cluster
 from mrlab.cluster.costs import Costs
-from mrlab.comparing import compare
-from mrlab.engine.classes import Mapper, Reducer
-from mrlab.engine.context import Context
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.classes import Mapper, Reducer
+from mrlab.engine.runtime.context import Context
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import (
     DataError,
     HdfsError,
@@ -37,12 +36,9 @@ from mrlab.formats.sequence import SequenceInput
 from mrlab.formats.text import CombineInput, KeyValueInput, NLineInput, TextInput, text
 from mrlab.iteration import NotConvergedError, iterate
 from mrlab.job import Job
-from mrlab.key_fields import KeyFieldOrder, KeyFieldPartitioner
-from mrlab.partitioners import TotalOrderPartitioner, hash_partitioner
-from mrlab.pipeline import Pipeline
-from mrlab.pipes.step import streaming
-from mrlab.run import Run
-from mrlab.steps import (
+from mrlab.lib.key_fields import KeyFieldOrder, KeyFieldPartitioner
+from mrlab.lib.partitioners import TotalOrderPartitioner, hash_partitioner
+from mrlab.lib.steps import (
     identity_mapper,
     identity_reducer,
     inverse_mapper,
@@ -50,6 +46,10 @@ from mrlab.steps import (
     sum_reducer,
     token_count_mapper,
 )
+from mrlab.lib.streaming.step import streaming
+from mrlab.pipeline import Pipeline
+from mrlab.run import Run
+from mrlab.views.compare import compare
 from mrlab.writables import Long, descending, hash_code, serialize, size_of
 
 __version__ = "0.1.0.dev0"

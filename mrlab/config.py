@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mrlab.errors import JobError, UnknownNameError
-from mrlab.messages import brief, suggestion
+from mrlab.errors.messages import brief, suggestion
 
 REDUCES = "mapreduce.job.reduces"
 JOB_NAME = "mapreduce.job.name"

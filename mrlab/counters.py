@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from mrlab.errors import UnknownNameError
-from mrlab.messages import suggestion
+from mrlab.errors.messages import suggestion
 
 if TYPE_CHECKING:
     import pandas as pd

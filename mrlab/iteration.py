@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab import config
-from mrlab.arguments import whole_number
+from mrlab.backends.factory import BackendFactory
 from mrlab.backends.in_process import InProcess
-from mrlab.backends.venue import Venue
 from mrlab.config import Config
 from mrlab.counters import Counters
-from mrlab.engine.commit import OutputFolder, PartTask
-from mrlab.engine.plan import Backend
+from mrlab.engine.commit.output_folder import OutputFolder, PartTask
+from mrlab.engine.runtime.plan import Backend
 from mrlab.errors import JobError, MapReduceError, StepError
+from mrlab.errors.arguments import whole_number
+from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.formats.output import output_format_named
 from mrlab.formats.store import IN_MEMORY, Pairs
-from mrlab.forms import check_parameters
-from mrlab.inputs import input_formats
 from mrlab.job import Job
-from mrlab.messages import brief
 from mrlab.pipeline import Pipeline, PipelineRun, discarded_on_failure
 from mrlab.run import Run
-from mrlab.tracebacks import EngineFramesHidden
+from mrlab.submit.inputs import input_formats
+from mrlab.submit.signatures import check_parameters
 from mrlab.views.jobs_view import JobsView, RoundOfJobs
 from mrlab.writables.fingerprint import fingerprint, fingerprint_of_all
 
@@ -130,9 +130,10 @@ def iterate(
         ):
             if function is not None:
                 check_parameters(name, function, given)
-        venue = Venue.among(options)
+        factory = BackendFactory.among(options)
+        factory.keeps_workers = False  # beside many rounds, starting them again costs little
         loop = _Loop(job, input_formats(input), state, update or _as_dict, chain, options)
-        with discarded_on_failure(loop.runs), venue:
+        with discarded_on_failure(loop.runs), factory:
             while len(loop.rounds) < cap:
                 latest = loop.next_round()
                 if until(latest) if until else rounds is None and loop.settled:
@@ -162,7 +163,7 @@ class _Loop:
         self, job: Any, inputs: Any, state: Any, update: Any, chain: bool, options: dict[str, Any]
     ) -> None:
         self.job, self.inputs, self.update, self.options = job, inputs, update, options
-        self.venue: Venue = options["backend"]
+        self.factory: BackendFactory = options["backend"]
         self.has_state = state is not _NO_STATE
         self.chain = chain or not self.has_state
         self.state = state if self.has_state else None
@@ -170,7 +171,7 @@ class _Loop:
         self.runs: list[Run] = []
         # What each round started from. The first input is not yet pairs, so it equals nothing.
         self.starts: list[Any] = [None if self.chain else fingerprint(state)]
-        with self.venue:
+        with self.factory:
             self.pipeline().refuse_output(inputs, options)
         self.writing = {name: options.pop(name, None) for name in ("output", "overwrite")}
 
@@ -198,7 +199,7 @@ class _Loop:
         if self.state is None:
             raise JobError("update must return the next state, and it returned None.")
         parts = list(map(PartTask, result.parts))
-        small = sum(part.size for part in result.parts) <= IN_MEMORY and not self.venue.writes
+        small = sum(part.size for part in result.parts) <= IN_MEMORY and not self.factory.writes
         backend = InProcess(progress=False) if small else self._backend()
         output = sum(backend.run("compare", _fingerprint, parts)) if self.chain else 0
         self.starts.append(output + (fingerprint(self.state) if self.has_state else 0))
@@ -209,7 +210,7 @@ class _Loop:
         """For work on a round's parts, which may be in Spark."""
         job = self.jobs[-1]
         conf = Config(job.conf, self.options.get("conf"))
-        return self.venue.backend(conf, job.functions(), progress=False)
+        return self.factory.backend(conf, job.functions(), progress=False)
 
     @property
     def settled(self) -> bool:

@@ -4,21 +4,21 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from mrlab.arguments import refuse_unknown, whole_number
-from mrlab.backends.venue import Venue
+from mrlab.backends.factory import BackendFactory
 from mrlab.config import REDUCES, Config
-from mrlab.declarations import declared
-from mrlab.engine.binding import name_of
-from mrlab.engine.cache import cache_entries
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.binding import name_of
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import JobError
+from mrlab.errors.arguments import refuse_unknown, whole_number
+from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.formats.files import PathLike
-from mrlab.forms import check_parameters, check_step
-from mrlab.inputs import input_formats
-from mrlab.messages import brief
 from mrlab.run import Run
-from mrlab.submission import Submission
-from mrlab.tracebacks import EngineFramesHidden
+from mrlab.submit.cache import cache_entries
+from mrlab.submit.inputs import input_formats
+from mrlab.submit.may_vary import declared
+from mrlab.submit.signatures import check_parameters, check_step
+from mrlab.submit.submission import Submission
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -153,7 +153,7 @@ class Job:
         with EngineFramesHidden():
             options = {k: v for k, v in given.items() if k not in ("self", "input", "unknown")}
             refuse_unknown("run", unknown, list(options))
-            Venue.among(options)
+            BackendFactory.among(options)
             return Submission(self, input_formats(input, self.input_format), **options).run()
 
     def __repr__(self) -> str:

@@ -9,7 +9,7 @@ from IPython.display import display
 
 from mrlab.cluster.cluster import Cluster
 from mrlab.errors import InputError, MapReduceError, OutputError, QueryError
-from mrlab.tracebacks import EngineFramesHidden
+from mrlab.errors.tracebacks import EngineFramesHidden
 
 T = TypeVar("T")
 

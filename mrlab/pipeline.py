@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from mrlab.backends.venue import Venue
+from mrlab.backends.factory import BackendFactory
 from mrlab.counters import Counters
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import JobError, StepError
+from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.formats.records import RecordInput
 from mrlab.formats.store import Pairs, Part
-from mrlab.inputs import input_formats
 from mrlab.job import Job
-from mrlab.messages import brief
 from mrlab.run import Run
-from mrlab.submission import Submission, output_folder
-from mrlab.tracebacks import EngineFramesHidden
+from mrlab.submit.inputs import input_formats
+from mrlab.submit.submission import Submission, output_folder
 from mrlab.views.jobs_view import JobsView, RoundOfJobs, job_graph
 from mrlab.views.lineage import Lineage
 from mrlab.views.view import Shown
@@ -116,7 +116,7 @@ class Pipeline:
         with EngineFramesHidden():
             inputs = input_formats(input, self.jobs[0].input_format)
             runs: list[Run] = []
-            with discarded_on_failure(runs), Venue.among(options):
+            with discarded_on_failure(runs), BackendFactory.among(options):
                 self.refuse_output(inputs, options)
                 for number, job in enumerate(self.jobs):
                     try:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from mrlab.arguments import whole_number
 from mrlab.counters import REDUCE_INPUT_RECORDS, Counters
-from mrlab.engine.folders import TemporaryFolder
+from mrlab.errors.arguments import whole_number
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.formats.files import PathLike
+from mrlab.formats.folders import TemporaryFolder
 from mrlab.formats.records import RecordInput
 from mrlab.formats.splits import Split
 from mrlab.formats.store import Pairs, Part
 from mrlab.trace import Trace
-from mrlab.tracebacks import EngineFramesHidden
 from mrlab.views.lineage import Lineage, Rerun, find_causes
 from mrlab.views.palette import Palette
 from mrlab.views.prediction import Figure, Prediction

@@ -6,29 +6,30 @@
 """
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from mrlab import config
 from mrlab.config import Config
 from mrlab.counters import CounterName, Counters
-from mrlab.engine import context
-from mrlab.engine.cache import cache_entries, localize
-from mrlab.engine.combine import CombinerRules
-from mrlab.engine.folders import TemporaryFolder
-from mrlab.engine.group import Observer, groups
-from mrlab.engine.ordering import Ordering
-from mrlab.engine.segments import Chunk
-from mrlab.engine.step import Step
+from mrlab.engine.checks.combiner import CombinerRules
+from mrlab.engine.checks.limits import limited_step
+from mrlab.engine.runtime import context
+from mrlab.engine.runtime.ordering import Ordering
+from mrlab.engine.runtime.step import Step
+from mrlab.engine.runtime.values import Group
+from mrlab.engine.tasks import call_mapper, call_reducer, group, sort_key_of
 from mrlab.errors import JobError, MapReduceError
+from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
+from mrlab.formats.folders import TemporaryFolder
 from mrlab.formats.records import pairs_in, records
 from mrlab.formats.store import Pair
-from mrlab.forms import check_step
 from mrlab.job import Job
-from mrlab.messages import brief
 from mrlab.pipeline import Pipeline
-from mrlab.tracebacks import EngineFramesHidden
+from mrlab.submit.cache import cache_entries, localize
+from mrlab.submit.signatures import check_step
 from mrlab.writables.closeness import close, unmatched
 from mrlab.writables.copying import snapshot
 from mrlab.writables.keys import KeyTypes
@@ -151,11 +152,11 @@ class _StepDriver(_Driver):
         self._code, self._options = step, ctx
 
     def _drive(
-        self, step: Step, ctx: Context, calls: Iterable[Pair], taken: Mapping[Any, int]
+        self, step: Step, ctx: Context, emitted: Iterable[Pair], taken: Mapping[Any, int]
     ) -> list[Pair]:
-        pairs = [
-            pair for batch in step.run(calls) for pair in zip(batch.keys, batch.values, strict=True)
-        ]
+        pairs: list[Pair] = []
+        for batch in step.batches(emitted):
+            pairs += zip(batch.keys, batch.values, strict=True)
         self.counters = Counters([ctx.counters, taken, {self.counted[1]: len(pairs)}])
         return pairs
 
@@ -171,8 +172,9 @@ class MapDriver(_StepDriver):
 
     def _run(self) -> list[Pair]:
         ctx = Context(role=self.role, **self._options)
-        step = Step(self.role, self._code, ctx, KeyTypes())
-        return self._drive(step, ctx, snapshot(self._inputs), {self.counted[0]: len(self._inputs)})
+        step = limited_step(self.role, self._code, ctx, KeyTypes())
+        pairs = call_mapper(step.function, step.records(snapshot(self._inputs)))
+        return self._drive(step, ctx, pairs, {self.counted[0]: len(self._inputs)})
 
 
 class ReduceDriver(_StepDriver):
@@ -197,16 +199,16 @@ class ReduceDriver(_StepDriver):
 
     def _run(self) -> list[Pair]:
         ctx = Context(role=self.role, **self._options)
-        keys, runs = map(list, zip(*snapshot(self._inputs), strict=True))
-        calls = groups([Chunk(keys, runs, list(range(len(keys))))], lambda c: c.orders, Observer())
+        entries = [(n, key, values) for n, (key, values) in enumerate(snapshot(self._inputs))]
+        step, groups = self._start(ctx, group(entries, sort_key_of))
         taken = {
-            self.counted[0]: sum(map(len, runs)),
-            "Reduce input groups": len(keys) * (self.role == "reducer"),
+            self.counted[0]: sum(len(values) for _, values in self._inputs),
+            "Reduce input groups": len(entries) if self.role == "reducer" else 0,
         }
-        return self._drive(self._step(ctx, keys, runs), ctx, calls, taken)
+        return self._drive(step, ctx, call_reducer(step.function, step.groups(groups)), taken)
 
-    def _step(self, ctx: Context, keys: list[Any], runs: list[list[Any]]) -> Step:
-        return Step(self.role, self._code, ctx, None)
+    def _start(self, ctx: Context, groups: Iterator[Group]) -> tuple[Step, Iterator[Group]]:
+        return limited_step(self.role, self._code, ctx, None), groups
 
 
 class CombineDriver(ReduceDriver):
@@ -218,11 +220,10 @@ class CombineDriver(ReduceDriver):
 
     role, counted = "combiner", ("Combine input records", "Combine output records")
 
-    def _step(self, ctx: Context, keys: list[Any], runs: list[list[Any]]) -> Step:
-        step = Step(self.role, self._code, ctx, KeyTypes())
-        rules = CombinerRules(step, Ordering(), {type(v): v for run in runs for v in run})
-        rules.receive(keys)
-        return step
+    def _start(self, ctx: Context, groups: Iterator[Group]) -> tuple[Step, Iterator[Group]]:
+        step = limited_step(self.role, self._code, ctx, KeyTypes())
+        examples = {type(value): value for _, values in self._inputs for value in values}
+        return step, CombinerRules(step, Ordering(), examples).noting_keys(groups)
 
 
 class JobDriver(_Driver):

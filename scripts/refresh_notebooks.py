@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from mrlab.course import lessons
+from mrlab.cli.lessons import lessons
 from mrlab.datasets.fetch import obtain
 from mrlab.datasets.registry import data_sets
 from mrlab.grading import cells

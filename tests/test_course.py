@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from mrlab.cli import main
-from mrlab.course import first_lesson, lessons
+from mrlab.cli.lessons import first_lesson, lessons
 
 ROOT = Path(__file__).parents[1]
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import pytest
 
-from mrlab.course import lessons
+from mrlab.cli.lessons import lessons
 from scripts.lab import free_port
 from tests.manual import ROOT, commands_of
 

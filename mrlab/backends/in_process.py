@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from mrlab.backends.progress import progress_bar
-from mrlab.engine.attempt import Attempt
+from mrlab.engine.runtime.attempt import Attempt
 
 T = TypeVar("T")
 R = TypeVar("R")

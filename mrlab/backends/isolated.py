@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from mrlab.backends.isolation import SharedState
-from mrlab.engine.plan import Backend
+from mrlab.engine.runtime.plan import Backend
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -16,8 +16,8 @@ from functools import cache, partial
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from mrlab.engine.bytecode import assigned_in, imported_in, names_in
-from mrlab.ownership import is_users_module
+from mrlab.engine.runtime.bytecode import assigned_in, imported_in, names_in
+from mrlab.errors.user_code import is_users_module
 from mrlab.writables.types import ATOMS
 
 CACHED: Any = type(cache(print))

@@ -14,28 +14,28 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from mrlab.ownership import is_users_file, is_users_module
+from mrlab.errors.user_code import is_users_file, is_users_module
 
 
-class Blueprint(NamedTuple):
+class ModuleSource(NamedTuple):
     name: str
     file: str | None
     folders: list[str] | None  # of a package
     source: str
 
 
-def blueprints(name: str) -> list[Blueprint]:
+def module_sources(name: str) -> list[ModuleSource]:
     """Of a module that is loaded here, after those of its packages."""
     module = sys.modules[name]
     source, package = "", name.rpartition(".")[0]
     with suppress(Exception):  # it was not made from a file, or that has gone
         source = module.__loader__.get_source(name) or ""  # type: ignore[union-attr]
     folders = list(module.__path__) if hasattr(module, "__path__") else None
-    own = Blueprint(name, getattr(module, "__file__", None), folders, source)
-    return [*(blueprints(package) if package in sys.modules else []), own]
+    own = ModuleSource(name, getattr(module, "__file__", None), folders, source)
+    return [*(module_sources(package) if package in sys.modules else []), own]
 
 
-def twin(*chain: Blueprint) -> ModuleType:
+def twin(*chain: ModuleSource) -> ModuleType:
     """In the other process: the module that the last of these describes, empty at first."""
     *packages, own = chain
     if own.name not in sys.modules:
@@ -50,11 +50,11 @@ def twin(*chain: Blueprint) -> ModuleType:
     return sys.modules[own.name]
 
 
-def globals_of(*chain: Blueprint) -> dict[str, Any]:
+def globals_of(*chain: ModuleSource) -> dict[str, Any]:
     return vars(twin(*chain))
 
 
-def remade(name: str, kind: str, *chain: Blueprint) -> Any:
+def remade(name: str, kind: str, *chain: ModuleSource) -> Any:
     """What cannot be sent, such as a lock, is made again by the module's own code."""
     value = getattr(twin(*chain), name, None)
     if type(value).__name__ != kind:
@@ -68,7 +68,7 @@ def remade(name: str, kind: str, *chain: Blueprint) -> Any:
 class _Rest:
     """If a twin is asked for a name that was not sent, the module's code runs to supply it."""
 
-    def __init__(self, module: ModuleType, blueprint: Blueprint) -> None:
+    def __init__(self, module: ModuleType, blueprint: ModuleSource) -> None:
         self._module, self._blueprint = module, blueprint
 
     def __call__(self, name: str) -> Any:

@@ -14,7 +14,7 @@ import cloudpickle
 
 from mrlab.backends import modules
 from mrlab.backends.isolation import CACHED, SharedState
-from mrlab.ownership import is_users_module
+from mrlab.errors.user_code import is_users_module
 
 _DATA = str, bytes, int, float, tuple, list, dict, set, frozenset, type(None)
 
@@ -43,7 +43,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
 
-class Outward(Pickler):
+class SendingPickler(Pickler):
     """From the notebook's side: what comes from the user's own modules goes by value, too."""
 
     def __init__(
@@ -60,18 +60,18 @@ class Outward(Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if id(obj) in self._remade:
             module, name = self._remade[id(obj)]
-            return modules.remade, (name, type(obj).__name__, *modules.blueprints(module))
+            return modules.remade, (name, type(obj).__name__, *modules.module_sources(module))
         if isinstance(obj, _GlobalsOf):
-            return modules.globals_of, tuple(modules.blueprints(obj.name))
-        if isinstance(obj, ModuleType) and has_twin(obj.__name__):
-            return modules.twin, tuple(modules.blueprints(obj.__name__)), self._used_of(obj)
+            return modules.globals_of, tuple(modules.module_sources(obj.name))
+        if isinstance(obj, ModuleType) and is_sent_by_value(obj.__name__):
+            return modules.twin, tuple(modules.module_sources(obj.__name__)), self._used_of(obj)
         if isinstance(obj, type | FunctionType | CACHED):
             self._adopt(obj.__module__)
             self._adopt(getattr(obj, "__globals__", {}).get("__name__"))
         return super().reducer_override(obj)
 
     def _adopt(self, name: str | None) -> None:
-        if name and has_twin(name):
+        if name and is_sent_by_value(name):
             self.globals_ref.setdefault(id(vars(sys.modules[name])), _GlobalsOf(name))
             self.registered.enter_context(by_value(sys.modules[name]))
 
@@ -92,7 +92,7 @@ class _GlobalsOf:
         self.name = name
 
 
-def has_twin(name: str) -> bool:
+def is_sent_by_value(name: str) -> bool:
     module = sys.modules.get(name)
     file = getattr(module, "__file__", None) or ""
     is_python = file.endswith(".py") or (not file and hasattr(module, "__path__"))
@@ -148,7 +148,7 @@ def by_value(module: ModuleType) -> Iterator[None]:
 
 def dumps_by_value(value: Any) -> bytes:
     """From one task to another, which may belong to a job that knows none of its classes."""
-    pickler = Outward(file := io.BytesIO(), {}, SharedState([]), {})
+    pickler = SendingPickler(file := io.BytesIO(), {}, SharedState([]), {})
     with pickler.registered:
         pickler.dump(value)
     return file.getvalue()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from mrlab.engine.logs import TaskLog
+from mrlab.engine.logs.task_log import TaskLog
 
 PATIENCE = 2.0  # seconds that a job runs before its bar appears
 _REFRESH = 0.2

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from mrlab.backends.isolation import SharedState
-from mrlab.engine.open_handles import handles_reached_by
-from mrlab.engine.side_effects import GUARDED_HANDLES
+from mrlab.engine.checks.open_handles import handles_reached_by
+from mrlab.engine.checks.side_effects import GUARDED_HANDLES
 
 
 class Replay:

@@ -13,14 +13,20 @@ import cloudpickle
 
 from mrlab.backends import modules
 from mrlab.backends.isolation import SharedState
-from mrlab.backends.picklers import Outward, Pickler, Unpickler, has_twin, unsendable_in
+from mrlab.backends.picklers import (
+    Pickler,
+    SendingPickler,
+    Unpickler,
+    is_sent_by_value,
+    unsendable_in,
+)
 from mrlab.backends.replay import replaying
-from mrlab.engine.side_effects import GUARDED_HANDLES, side_effects_refused
+from mrlab.engine.checks.side_effects import GUARDED_HANDLES, side_effects_refused
 from mrlab.errors import MapReduceError, StepError, UnsendableError, WorkerError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 
 
-class Parcel:
+class TaskSender:
     """What the tasks of a phase have in `common`, packed once. A task is packed without it.
 
     Classes go out by value and come back by number. If they came back by value, cloudpickle
@@ -32,7 +38,7 @@ class Parcel:
         self._classes: list[type] = []
         self._remade: dict[int, tuple[str, str]] = {}  # the module and name of what cannot be sent
         source = {path: linecache.getlines(path) for path in state.files}  # for errors and traces
-        own = [sys.modules[name] for name in sorted(state.modules) if has_twin(name)]
+        own = [sys.modules[name] for name in sorted(state.modules) if is_sent_by_value(name)]
         try:
             packed = self._packed((self._common, source, own), [])
         except UnsendableError:
@@ -45,7 +51,9 @@ class Parcel:
         return self._packed(task, self._common)
 
     def _packed(self, value: Any, known: list[Any]) -> bytes:
-        pickler = Outward(file := io.BytesIO(), dict(enumerate(known)), self._state, self._remade)
+        pickler = SendingPickler(
+            file := io.BytesIO(), dict(enumerate(known)), self._state, self._remade
+        )
         try:
             with pickler.registered:
                 pickler.dump(value)
@@ -58,7 +66,7 @@ class Parcel:
         return file.getvalue()
 
     def unpack(self, data: bytes) -> Any:
-        """What `Delivery.reply` packed: a task's result, or its error."""
+        """What `TaskReceiver.reply` packed: a task's result, or its error."""
         reply = Unpickler(data, self._classes).load()
         return reply.error_with_cause(self._classes) if isinstance(reply, _Failure) else reply
 
@@ -80,7 +88,7 @@ class Parcel:
         return f"The job cannot be sent to another process: {brief(str(error))}."
 
 
-class Delivery:
+class TaskReceiver:
     """In the other process: a task, with a copy of the parcel that is its own."""
 
     def __init__(self, parcel: bytes, task: bytes) -> None:

@@ -11,13 +11,13 @@ from loky import BrokenProcessPool
 
 from mrlab import config
 from mrlab.backends.isolation import SharedState
-from mrlab.backends.luggage import Luggage
 from mrlab.backends.outcomes import Outcomes, in_order
-from mrlab.backends.process import Worker
+from mrlab.backends.pool import WorkerPool
 from mrlab.backends.progress import progress_bar
-from mrlab.backends.sending import Parcel
+from mrlab.backends.sending import TaskSender
+from mrlab.backends.trimming import TaskTrimmer
 from mrlab.config import Config
-from mrlab.engine.plan import TaskResult
+from mrlab.engine.runtime.plan import TaskResult
 from mrlab.errors import WorkerError
 
 T = TypeVar("T")
@@ -26,39 +26,27 @@ R = TypeVar("R")
 _WAKE = 0.5  # seconds; on Windows, a wait without a limit is deaf to Ctrl-C
 
 
-class Pool:
-    """Up to `size` workers, each started when first needed."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._workers: dict[int, Worker] = {}
-
-    def worker(self, slot: int) -> Worker:
-        if slot not in self._workers:
-            # One seed for all, or `hash` in a partitioner would tear keys apart.
-            seed = os.environ.get("PYTHONHASHSEED", "")
-            self._workers[slot] = Worker(seed if seed.isdigit() else 0)
-        return self._workers[slot]
-
-    def kill(self, slot: int) -> None:
-        self._workers.pop(slot).kill()
-
-    def close(self) -> None:
-        for slot in list(self._workers):
-            self.kill(slot)
+def _hash_seed() -> int:
+    """All workers share one seed, or `hash` in a partitioner would send a key to two reducers."""
+    seed = os.environ.get("PYTHONHASHSEED", "")
+    return int(seed) if seed.isdigit() else 0
 
 
 class Workers:
-    def __init__(self, pool: Pool, state: SharedState, conf: Config, progress: bool) -> None:
-        self._pool, self._state, self._conf, self._progress = pool, state, conf, progress
+    def __init__(
+        self, pool: WorkerPool, size: int, state: SharedState, conf: Config, progress: bool
+    ) -> None:
+        self._pool, self._size, self._state = pool, size, state
+        self._conf, self._progress = conf, progress
         self._started = time.monotonic()
 
     def run(self, phase: str, function: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        for slot in range(min(self._pool.size, len(tasks))):
-            self._pool.worker(slot)
+        slots = range(min(self._size, len(tasks)))
+        for slot in slots:  # they start up while the tasks are packed
+            self._pool.worker(slot, _hash_seed())
         setting = config.REDUCE_ATTEMPTS if phase == "reduce" else config.MAP_ATTEMPTS
         tries = self._conf.get_int(setting, least=1)
-        work = _Phase(self._pool, function, tasks, self._state, tries)
+        work = _Phase(self._pool, slots, function, tasks, self._state, tries)
         with progress_bar(phase, work.outcomes.fraction, self._started, self._progress):
             try:
                 while not work.outcomes.complete:
@@ -66,7 +54,7 @@ class Workers:
                     work.wait()
             finally:  # none may go on writing files that the job is about to remove
                 for slot, _ in work.running.values():
-                    self._pool.kill(slot)
+                    self._pool.kill(slot, _hash_seed())
         return in_order(work.outcomes)
 
 
@@ -74,15 +62,21 @@ class _Phase:
     """Each task goes to the first worker that is free."""
 
     def __init__(
-        self, pool: Pool, function: Any, tasks: Sequence[Any], state: SharedState, tries: int
+        self,
+        pool: WorkerPool,
+        slots: range,
+        function: Any,
+        tasks: Sequence[Any],
+        state: SharedState,
+        tries: int,
     ) -> None:
         self.outcomes = Outcomes(len(tasks))
         self.running: dict[Future[bytes], tuple[int, int]] = {}  # (slot, number of the task)
         self._pool, self._function, self._tasks, self._tries = pool, function, tasks, tries
-        self._luggage = Luggage(tasks, same_disk=True)
-        self._parcel = Parcel(self._luggage.common, state)
+        self._trimmer = TaskTrimmer(tasks, same_disk=True)
+        self._parcel = TaskSender(self._trimmer.common, state)
         self._waiting = deque(range(len(tasks)))
-        self._free = list(reversed(range(min(pool.size, len(tasks)))))
+        self._free = list(reversed(slots))
         self._lost = Counter[int]()
 
     def fill_slots(self) -> None:
@@ -91,10 +85,12 @@ class _Phase:
                 continue
             slot, packed = (
                 self._free.pop(),
-                self._parcel.pack(self._luggage.of(self._tasks[number])),
+                self._parcel.pack(self._trimmer.of(self._tasks[number])),
             )
             try:
-                future = self._pool.worker(slot).submit(self._function, self._parcel.data, packed)
+                future = self._pool.worker(slot, _hash_seed()).submit(
+                    self._function, self._parcel.data, packed
+                )
             except BrokenProcessPool as death:  # it died while it had no task
                 (future := Future()).set_exception(death)
             self.running[future] = slot, number
@@ -104,7 +100,7 @@ class _Phase:
             slot, number = self.running.pop(future)
             self._free.append(slot)
             if isinstance(future.exception(), BrokenProcessPool):
-                self._pool.kill(slot)
+                self._pool.kill(slot, _hash_seed())
                 self._try_again(number)
                 continue
             outcome = self._parcel.unpack(future.result())

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from mrlab.arguments import whole_number
-from mrlab.backends.interpreters import Interpreters
-from mrlab.declarations import declared
+from mrlab.backends.pool import WorkerPool
 from mrlab.errors import JobError
-from mrlab.inputs import input_formats
+from mrlab.errors.arguments import whole_number
+from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.job import Job
-from mrlab.messages import brief
 from mrlab.pipeline import Pipeline
-from mrlab.tracebacks import EngineFramesHidden
+from mrlab.submit.inputs import input_formats
+from mrlab.submit.may_vary import declared
 
 if TYPE_CHECKING:
     from mrlab.checker.report import Report
@@ -64,7 +64,7 @@ def check(
         variables = sys._getframe(1).f_locals
         name = next((n for n, value in variables.items() if value is job and n[0] != "_"), "job")
         budget = 2**50 if budget is None else whole_number("budget", budget, 1)
-        with Interpreters() as pool:
+        with WorkerPool() as pool:
             jobs = Pipeline(job).jobs
             if allow_writes:
                 jobs = [each.replace(allow_writes=True) for each in jobs]

@@ -11,9 +11,10 @@ from mrlab import counters as c
 from mrlab import trace as t
 from mrlab.checker.diagnosis import Diagnosis
 from mrlab.checker.sample import Record
+from mrlab.errors.messages import many
 from mrlab.trace import Trace
 from mrlab.views.models.partitions import is_skewed
-from mrlab.views.spans import many, percent, quoted
+from mrlab.views.spans import percent, quoted
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _JOINED = re.compile(rf"[(\[]?{_NUMBER.pattern}(, ?{_NUMBER.pattern})+[)\]]?")

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mrlab.checker.numbers import all_within_rounding, in_order, parts_of
-from mrlab.declarations import LIST_ORDER, TIES
 from mrlab.errors import JobError
 from mrlab.formats.store import Pair
+from mrlab.submit.may_vary import LIST_ORDER, TIES
 from mrlab.writables.closeness import RELATIVE, close, unmatched
 from mrlab.writables.printing import literal
 from mrlab.writables.types import fields_of, is_array, is_record, plain

@@ -6,7 +6,7 @@ from typing import Any
 from mrlab import trace as t
 from mrlab.checker.numbers import changed, parts_of
 from mrlab.checker.trial import Runner, Trial
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.formats.records import records
 from mrlab.job import Job
 from mrlab.writables.closeness import close

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.checker.advice import advice_on_input, advice_on_job
 from mrlab.checker.agreement import Agreement
 from mrlab.checker.expectation import Expectation
@@ -13,16 +13,16 @@ from mrlab.checker.report import Finding, Report
 from mrlab.checker.sample import LARGEST_INPUT, Record, as_inputs, origins_of, read_sample
 from mrlab.checker.search import Search, hash_seeds_for
 from mrlab.checker.trial import Runner, Trial
-from mrlab.checker.words import listed
 from mrlab.config import Config
-from mrlab.declarations import PER_PARTITION
-from mrlab.engine.schedule import Schedule
-from mrlab.engine.side_effects import side_effects_refused
+from mrlab.engine.checks.side_effects import side_effects_refused
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import MapReduceError, StepError
+from mrlab.errors.messages import listed, many
 from mrlab.formats.base import InputFormat
-from mrlab.inputs import described
 from mrlab.job import Job
-from mrlab.views.spans import many, visible
+from mrlab.submit.inputs import described
+from mrlab.submit.may_vary import PER_PARTITION
+from mrlab.views.spans import visible
 
 _PAIRS = 15  # that may be emitted for each record of the budget
 _FEWEST = 200  # records that are kept, however many pairs they make
@@ -38,7 +38,7 @@ class Checking:
         conf: Any,
         name: str,
         seed: int,
-        pool: Interpreters,
+        pool: WorkerPool,
     ) -> None:
         self.jobs, self.inputs, self.name, self.seed = jobs, inputs, name, seed
         self.conf = Config(jobs[0].conf, conf)
@@ -64,7 +64,7 @@ class Checking:
         runner = self.runner if self._tolerance is None else None
         expectation = None if expected is None else Expectation(expected, self.agreement, runner)
         for seed in hash_seeds_for(self.runner.state):
-            self.runner.pool.start(seed)
+            self.runner.pool.worker(0, seed)
         explainer, usual = self._first_run(budget)
         if usual.error:
             self.report.findings.append(explainer.failure(usual.schedule, usual.error))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab import trace as t
-from mrlab.checker.words import differing_key, listed, pairs_text
+from mrlab.checker.words import differing_key, pairs_text
+from mrlab.errors.messages import listed, many
 from mrlab.formats.store import Pair
 from mrlab.trace import Trace
 from mrlab.views.palette import identity, maps_of
-from mrlab.views.spans import many, quoted, show, show_values
+from mrlab.views.spans import quoted, show, show_values
 from mrlab.writables.closeness import close, unmatched
 
 Diagnosis = tuple[str, str]  # the misconception's kind, and its explanation

@@ -10,9 +10,9 @@ from mrlab.checker.report import Finding
 from mrlab.checker.rounding import Difference
 from mrlab.checker.trial import Runner, Trial
 from mrlab.errors import InputError, JobError
+from mrlab.errors.messages import brief
 from mrlab.formats.records import pairs_in
 from mrlab.formats.store import Pair
-from mrlab.messages import brief
 
 
 class Expectation:

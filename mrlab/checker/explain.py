@@ -16,12 +16,13 @@ from mrlab.checker.salting import Salt, draws_may_explain, salt_between
 from mrlab.checker.sample import Record, as_inputs, in_splits
 from mrlab.checker.shrink import Case, Shrinker, is_free_text
 from mrlab.checker.trial import Runner, Trial
-from mrlab.declarations import LIST_ORDER, PER_PARTITION, SAMPLE, TIES
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import InputError, MapReduceError, StepError
+from mrlab.errors.messages import listed
 from mrlab.formats.base import InputFormat
 from mrlab.formats.records import records
 from mrlab.formats.store import Pair
+from mrlab.submit.may_vary import LIST_ORDER, PER_PARTITION, SAMPLE, TIES
 from mrlab.views.palette import Palette, maps_of
 from mrlab.views.sketch import Table
 from mrlab.views.spans import Rich, bold, code, show, spaced, visible
@@ -221,7 +222,7 @@ class Explainer:
         self, freedom: str, job: int, finding: Finding, left: Trial, right: Trial
     ) -> Diagnosis:
         if freedom == "isolation":
-            names = words.listed(v.description for v in self.runner.resets or self.runner.written)
+            names = listed(v.description for v in self.runner.resets or self.runner.written)
             return (
                 "shared variable",
                 f"Tasks write to {names}. On a cluster, each writes to its own copy, which no "

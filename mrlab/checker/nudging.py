@@ -9,10 +9,10 @@ from typing import Any
 
 from mrlab.checker.numbers import UNIT, changed
 from mrlab.checker.trial import Runner, Trial
-from mrlab.engine.binding import bind, is_script
-from mrlab.engine.classes import Mapper
+from mrlab.engine.runtime.binding import bind, is_script
+from mrlab.engine.runtime.classes import Mapper
 from mrlab.formats.store import Pair
-from mrlab.steps import identity_mapper
+from mrlab.lib.steps import identity_mapper
 from mrlab.writables.printing import literal
 
 _NUDGED = "Checker", "numbers nudged"  # a counter, since the tasks may be in other interpreters

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.checker.misconceptions import MISCONCEPTIONS
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import MapReduceError
+from mrlab.errors.messages import many
 from mrlab.run import Run
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import bold, many
+from mrlab.views.spans import bold
 
 
 @dataclass(repr=False)

@@ -7,8 +7,8 @@ from typing import Any
 
 from mrlab.checker.sample import Record
 from mrlab.checker.trial import EMPTY, Runner
-from mrlab.engine.binding import name_of
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.binding import name_of
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.formats.base import InputFormat
 from mrlab.formats.text import TextInput, text
 from mrlab.writables.printing import literal

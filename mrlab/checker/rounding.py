@@ -17,7 +17,7 @@ from mrlab.checker.nudging import Drift, Mark, Nudge, Scatter, Site, run_nudged
 from mrlab.checker.numbers import UNIT, Number, gap, relative_error, within_rounding
 from mrlab.checker.places import Numbers, Place
 from mrlab.checker.trial import Runner, Trial
-from mrlab.engine.binding import has_hook
+from mrlab.engine.runtime.binding import has_hook
 from mrlab.formats.store import Pair
 from mrlab.writables.closeness import RELATIVE
 

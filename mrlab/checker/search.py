@@ -6,16 +6,17 @@ from functools import cache
 from typing import Any
 
 from mrlab.checker import words
+from mrlab.checker.choices import CHOICES, candidates, one_each, reset, used
 from mrlab.checker.diagnosis import torn_key
 from mrlab.checker.explain import Explainer
-from mrlab.checker.freedoms import FREEDOMS, candidates, one_each, reset, used
 from mrlab.checker.report import Finding, Report
 from mrlab.checker.salting import kinds_that_drew
 from mrlab.checker.trial import Trial
-from mrlab.declarations import PER_PARTITION, SAMPLE
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import JobError, UnsendableError, WorkerError
-from mrlab.views.spans import many, show
+from mrlab.errors.messages import listed, many
+from mrlab.submit.may_vary import PER_PARTITION, SAMPLE
+from mrlab.views.spans import show
 from mrlab.writables.closeness import close
 
 _MOST_FINDINGS = 3
@@ -214,7 +215,7 @@ class Search:
             retried, "retries", once, lambda *both: bool(_repeated_effects(*both))
         )
         finding.kind, finding.table = "side effect", None
-        finding.message = f"{words.listed(_repeated_effects(left, right))} when tasks are retried."
+        finding.message = f"{listed(_repeated_effects(left, right))} when tasks are retried."
         return [finding]
 
     def _one_reducer(self) -> None:
@@ -279,7 +280,7 @@ class Search:
             "isolation": "tasks with their own variables" if seeds or self.runner.written else "",
             "hash seed": many(len(seeds), "hash seed") if seeds else "",
         }
-        return [each[name] for name in reversed(FREEDOMS) if each[name] and name not in self.held]
+        return [each[name] for name in reversed(CHOICES) if each[name] and name not in self.held]
 
 
 def hash_seeds_for(state: Any) -> range:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from mrlab.checker.freedoms import reset, simpler, used
+from mrlab.checker.choices import reset, simpler, used
 from mrlab.checker.sample import Record, split_sizes
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 
 T = TypeVar("T")
 

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from mrlab.backends.interpreters import Interpreters
 from mrlab.backends.isolation import Variable
+from mrlab.backends.pool import WorkerPool
 from mrlab.backends.replay import Replay
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import MapReduceError, WorkerError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.store import Pair
 from mrlab.job import Job
 from mrlab.pipeline import schedule_for
 from mrlab.run import Run
-from mrlab.submission import Submission
+from mrlab.submit.submission import Submission
 from mrlab.writables import pickling
 
 EMPTY: Any = object()  # as the start of a container
@@ -45,7 +45,7 @@ class Runner:
         inputs: list[InputFormat],
         conf: Any,
         seed: int,
-        pool: Interpreters,
+        pool: WorkerPool,
     ) -> None:
         self.jobs, self.conf, self.pool = jobs, conf, pool
         self._seed = seed
@@ -89,7 +89,7 @@ class Runner:
                     trace=trace,
                     quiet=True,
                     progress=False,
-                    interpreters=self.pool,
+                    pool=self.pool,
                     state=self.state,
                 )
                 trial.runs.append(submission.run())

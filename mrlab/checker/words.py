@@ -3,26 +3,15 @@
 from collections.abc import Iterable
 
 from mrlab.checker.trial import Trial
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import MapReduceError
+from mrlab.errors.messages import listed, many
 from mrlab.formats.store import Pair
 from mrlab.views.palette import identity
-from mrlab.views.spans import clip, many, quoted, show, visible
+from mrlab.views.spans import clip, quoted, show, visible
 from mrlab.writables.closeness import RELATIVE, unmatched
 
 _MOST = 6
-
-
-def listed(texts: Iterable[str]) -> str:
-    """
-    >>> listed(["a", "b", "c"])
-    'a, b and c'
-    """
-    items = list(texts)
-    items = (
-        items if len(items) <= _MOST else [*items[: _MOST - 1], f"{len(items) - _MOST + 1} more"]
-    )
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def pairs_text(pairs: Iterable[Pair]) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from mrlab import __version__, course
-from mrlab.cli import queries, run, streaming
+from mrlab import __version__
+from mrlab.cli import lessons, queries, run, streaming
 from mrlab.datasets.fetch import data_folder, obtain, share
 from mrlab.datasets.registry import data_set, data_sets
 from mrlab.errors import MapReduceError
@@ -45,14 +45,14 @@ def start(folder: Path, lab_options: tuple[str, ...], no_lab: bool) -> None:
     """
     if str(folder).startswith("-"):
         raise click.UsageError("Give DIR before JupyterLab's options.")
-    added = course.copy_lessons(folder)
-    kept = len(course.lessons()) - len(added)
+    added = lessons.copy_lessons(folder)
+    kept = len(lessons.lessons()) - len(added)
     click.echo(f"Lessons in {folder / 'notebooks'}: {len(added)} added, {kept} already there.")
     click.echo(
-        f"Exercises in {folder / 'exercises'}: {len(course.copy_exercises(folder))} files added."
+        f"Exercises in {folder / 'exercises'}: {len(lessons.copy_exercises(folder))} files added."
     )
     if not no_lab:
-        raise SystemExit(course.open_lab(folder, lab_options))
+        raise SystemExit(lessons.open_lab(folder, lab_options))
 
 
 @main.group()

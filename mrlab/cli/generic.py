@@ -13,10 +13,10 @@ import click
 
 from mrlab import config
 from mrlab.config import Config
-from mrlab.engine.cache import cache_entries
 from mrlab.errors import JobError
+from mrlab.errors.messages import suggestion
 from mrlab.formats.files import comma_separated
-from mrlab.messages import suggestion
+from mrlab.submit.cache import cache_entries
 
 _OPTIONS = [
     click.option("-D", "defined", multiple=True, metavar="NAME=VALUE", help="Set a property."),

@@ -18,17 +18,17 @@ from mrlab import config
 from mrlab.cli.generic import Generic, HadoopCommand, assignment, generic_options
 from mrlab.cli.running import EXIT_CODES, reporting, running_options, submit
 from mrlab.config import Config
-from mrlab.engine.binding import name_of
+from mrlab.engine.runtime.binding import name_of
 from mrlab.errors import JobError
+from mrlab.errors.messages import suggestion
+from mrlab.errors.tracebacks import users_frames
 from mrlab.formats.csv_input import CsvInput
 from mrlab.formats.files import comma_separated
 from mrlab.formats.json_input import JsonInput
 from mrlab.formats.sequence import SequenceInput
 from mrlab.formats.text import CombineInput, KeyValueInput, NLineInput, TextInput
 from mrlab.job import Job
-from mrlab.messages import suggestion
 from mrlab.pipeline import Pipeline
-from mrlab.tracebacks import users_frames
 
 FORMATS: dict[str, Any] = {
     "text": TextInput,

@@ -10,16 +10,16 @@ from mrlab import config
 from mrlab.cli.generic import Generic, HadoopCommand, assignment, generic_options
 from mrlab.cli.running import EXIT_CODES, reporting, running_options, submit
 from mrlab.config import Config
-from mrlab.engine.cache import cache_entries
 from mrlab.errors import JobError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import comma_separated
 from mrlab.formats.sequence import SequenceInput
 from mrlab.formats.text import CombineInput, KeyValueInput, NLineInput, TextInput
 from mrlab.job import Job
-from mrlab.pipes.aggregate import aggregate, aggregate_partly, long_sum
-from mrlab.pipes.step import streaming as script
-from mrlab.steps import inverse_mapper, token_count_mapper
+from mrlab.lib.steps import inverse_mapper, token_count_mapper
+from mrlab.lib.streaming.aggregate import aggregate, aggregate_partly, long_sum
+from mrlab.lib.streaming.step import streaming as script
+from mrlab.submit.cache import cache_entries
 
 _INPUT_FORMATS: dict[str, Any] = {
     "TextInputFormat": TextInput,

@@ -10,10 +10,10 @@ import simpy
 
 from mrlab.cluster.machines import Node, Share
 from mrlab.cluster.namenode import missing_block
-from mrlab.engine.plan import TaskResult
-from mrlab.engine.segments import Segment, empty_segment
+from mrlab.engine.runtime.plan import TaskResult
+from mrlab.engine.runtime.segments import Segment, empty_segment
 from mrlab.errors import InputError, MapReduceError
-from mrlab.timeline import Stretch, TaskAttempt
+from mrlab.trace import Stretch, TaskAttempt
 
 if TYPE_CHECKING:
     from mrlab.cluster.master import Master

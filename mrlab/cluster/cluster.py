@@ -4,7 +4,6 @@ import copy
 import dataclasses
 from typing import TYPE_CHECKING, Any
 
-from mrlab.arguments import number_from, refuse_unknown, whole_number
 from mrlab.cluster.costs import Costs
 from mrlab.cluster.faults import read_faults
 from mrlab.cluster.filesystem import Hdfs
@@ -15,6 +14,7 @@ from mrlab.cluster.shell import run_command
 from mrlab.cluster.topology import Topology
 from mrlab.config import Config
 from mrlab.errors import JobError
+from mrlab.errors.arguments import number_from, refuse_unknown, whole_number
 from mrlab.views.block_map import BlockMap
 from mrlab.views.view import Shown
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from mrlab import counters as c
-from mrlab.arguments import number_from
-from mrlab.engine.plan import TaskResult
+from mrlab.engine.runtime.plan import TaskResult
+from mrlab.errors.arguments import number_from
 
 _HANDLED = (
     c.MAP_INPUT_RECORDS,

@@ -6,7 +6,7 @@ from typing import Any
 
 from mrlab.cluster.topology import Topology
 from mrlab.errors import JobError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 
 _NUMBER = r"\d{1,9}(?:\.\d+)?"
 _AT = rf"(?: at (?P<time>{_NUMBER}) ?(?:s|sec|seconds?)?)?"

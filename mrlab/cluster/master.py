@@ -14,7 +14,7 @@ from mrlab.cluster.machines import Machines, Node
 from mrlab.cluster.settings import Settings
 from mrlab.cluster.topology import DISTANCES
 from mrlab.errors import JobFailedError, MapReduceError, StepError
-from mrlab.timeline import FAILED, KILLED, LOST, SUCCEEDED, TaskAttempt
+from mrlab.trace import FAILED, KILLED, LOST, SUCCEEDED, TaskAttempt
 
 STRAGGLING = 1.5  # times as long as the median of the finished tasks
 

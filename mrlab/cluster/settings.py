@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from mrlab.arguments import number_from, whole_number
 from mrlab.cluster.costs import Costs
 from mrlab.cluster.faults import Fault
 from mrlab.cluster.topology import Topology
 from mrlab.errors import JobError
-from mrlab.messages import brief
+from mrlab.errors.arguments import number_from, whole_number
+from mrlab.errors.messages import brief
 
 
 @dataclass(frozen=True)

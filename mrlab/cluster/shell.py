@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from mrlab import config
-from mrlab.arguments import command_words
 from mrlab.cluster.filesystem import Hdfs
 from mrlab.cluster.health import block_map
 from mrlab.cluster.namenode import USER
 from mrlab.config import Config
 from mrlab.errors import HdfsError
+from mrlab.errors.arguments import command_words
+from mrlab.errors.messages import suggestion
 from mrlab.formats.files import STAND_IN_FOLDER
-from mrlab.messages import suggestion
 from mrlab.views.block_map import BlockMap
 
 # name: (its flags, its arguments). A bracket is optional, and dots mean several.

@@ -8,14 +8,14 @@ from typing import Any
 from mrlab import config, counters
 from mrlab.backends.progress import progress_bar
 from mrlab.cluster.attempts import SimulatedAttempt, Work
+from mrlab.cluster.fault_injector import FaultInjector
 from mrlab.cluster.machines import Machines
 from mrlab.cluster.master import Master
-from mrlab.cluster.mishaps import Mishaps
 from mrlab.cluster.namenode import NameNode
 from mrlab.cluster.settings import Settings
 from mrlab.config import Config
 from mrlab.errors import JobError, JobFailedError
-from mrlab.timeline import (
+from mrlab.trace import (
     FAILED,
     KILLED,
     LOST,
@@ -23,9 +23,9 @@ from mrlab.timeline import (
     RACK_LOCAL,
     REMOTE,
     ClusterRun,
+    Event,
     TaskAttempt,
 )
-from mrlab.trace import Event
 
 MOST_TASKS = 5000  # of one phase
 
@@ -46,7 +46,7 @@ class Simulation:
         limits = {"map": config.MAP_ATTEMPTS, "reduce": config.REDUCE_ATTEMPTS}
         most_attempts = {kind: conf.get_int(name, least=1) for kind, name in limits.items()}
         self._master = Master(settings, self._machines, most_attempts)
-        self._mishaps = Mishaps(self._master)
+        self._injector = FaultInjector(self._master)
         self._barrier: float | None = None
         self._progress, self._started = progress, time.monotonic()
 
@@ -87,7 +87,7 @@ class Simulation:
         faults = [
             f for f in self._settings.faults if f.verb == "fail" and (f.kind, f.which) == task.id
         ]
-        self._mishaps.happened.update(faults)
+        self._injector.happened.update(faults)
         return Work(task, function, shares, int(sum(fault.amount for fault in faults)))
 
     def report(self) -> tuple[list[Event], dict[str, str]]:
@@ -104,7 +104,7 @@ class Simulation:
             slots=settings.slots,
             down=self._down,
             faults=list(map(str, settings.faults)),
-            too_late=[str(f) for f in settings.faults if f not in self._mishaps.happened],
+            too_late=[str(f) for f in settings.faults if f not in self._injector.happened],
             backups=settings.backups,
             barrier=self._barrier,
             seconds=float(master.env.now),
@@ -112,7 +112,7 @@ class Simulation:
             failure=str(master.error.args[0]) if master.error else "",
         )
         logs = {name: log for name, log in map(_log_of, master.attempts) if log}
-        return [*records, *self._mishaps.incidents, summary], logs
+        return [*records, *self._injector.incidents, summary], logs
 
 
 def _counted_as(attempt: TaskAttempt) -> Iterator[Any]:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mrlab.timeline import NODE_LOCAL, RACK_LOCAL, REMOTE
+from mrlab.trace import NODE_LOCAL, RACK_LOCAL, REMOTE
 
 DISTANCES = NODE_LOCAL, RACK_LOCAL, REMOTE
 

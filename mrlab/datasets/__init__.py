@@ -14,9 +14,9 @@ from mrlab.datasets.fetch import obtain
 from mrlab.datasets.registry import data_file, data_set
 from mrlab.datasets.stand_ins import stand_in_folder
 from mrlab.errors import DataError
+from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.formats.files import STAND_IN_FOLDER
-from mrlab.messages import brief
-from mrlab.tracebacks import EngineFramesHidden
 
 __all__ = [
     "file",

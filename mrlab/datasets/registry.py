@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from mrlab.errors import DataError
-from mrlab.messages import suggestion
+from mrlab.errors.messages import suggestion
 from mrlab.resources import course_folder
 
 

@@ -1,1 +1,4 @@
-"""The engine. To read it, start at `driver`, then `map_task` and `reduce_task`."""
+"""The engine. Its main path is two files: read `driver.py`, and then `tasks.py`.
+
+The folders hold what attaches to that path from outside, and `attempts/` puts it together.
+"""

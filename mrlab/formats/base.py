@@ -6,14 +6,14 @@ from contextlib import closing
 from typing import Any
 
 from mrlab import config
-from mrlab.arguments import keywords_of, refuse_unknown
 from mrlab.config import Config
 from mrlab.errors import InputError, JobError
+from mrlab.errors.arguments import keywords_of, refuse_unknown
+from mrlab.errors.messages import brief, suggestion
 from mrlab.formats.files import ARCHIVES, DOCUMENTS, File, list_files
 from mrlab.formats.source import Decoding, Source
 from mrlab.formats.splits import FileRange, Split, cut_by_size, refuse_too_many, split_size
 from mrlab.formats.store import Part
-from mrlab.messages import brief, suggestion
 
 
 class InputFormat:

@@ -14,11 +14,11 @@ from functools import cached_property, lru_cache
 from itertools import islice, takewhile, tee
 from typing import Any, NamedTuple
 
+from mrlab.errors.messages import brief, suggestion
 from mrlab.formats.cells import Readings, as_spelt, is_missing, readings
 from mrlab.formats.csv_header import Header
 from mrlab.formats.csv_rows import Dialect, Fields, has_width
 from mrlab.formats.row import Row
-from mrlab.messages import brief, suggestion
 
 KINDS = {int: "a whole number", float: "a number", date: "a date", datetime: "a date and time"}
 _FIRST_ROWS, _FIRST_BYTES = 10_000, 4_000_000  # where a column looks for a sure cell

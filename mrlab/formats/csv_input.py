@@ -6,9 +6,10 @@ from copy import copy
 from itertools import chain, islice, tee, zip_longest
 from typing import Any
 
-from mrlab.arguments import keywords_of, refuse_unknown, whole_number
 from mrlab.config import Config
 from mrlab.errors import JobError
+from mrlab.errors.arguments import keywords_of, refuse_unknown, whole_number
+from mrlab.errors.messages import brief
 from mrlab.formats.base import InputFormat, bad_rows_skipped
 from mrlab.formats.columns import KINDS, AmbiguousCellError, typed_columns
 from mrlab.formats.csv_header import Header
@@ -19,7 +20,6 @@ from mrlab.formats.files import File
 from mrlab.formats.row import Row
 from mrlab.formats.source import Source, without_delimiter
 from mrlab.formats.splits import FileRange, Split, cut_at
-from mrlab.messages import brief
 from mrlab.writables import Long
 
 

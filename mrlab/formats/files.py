@@ -19,8 +19,8 @@ from fsspec.utils import infer_compression
 
 from mrlab import config
 from mrlab.errors import InputError
+from mrlab.errors.messages import suggestion
 from mrlab.formats.codecs import DeflateReader
-from mrlab.messages import suggestion
 
 PathLike = str | os.PathLike[str]
 

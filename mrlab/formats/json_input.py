@@ -7,10 +7,10 @@ from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
+from mrlab.errors.messages import brief
 from mrlab.formats.base import InputFormat, bad_rows_skipped
 from mrlab.formats.row import Row
 from mrlab.formats.source import Source
-from mrlab.messages import brief
 from mrlab.writables import Long
 
 _DOCUMENT = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")  # how an array or an indented object begins

@@ -9,11 +9,11 @@ from typing import IO, Any, Protocol
 from mrlab import config
 from mrlab.config import Config
 from mrlab.errors import JobError, OutputError
+from mrlab.errors.messages import brief
 from mrlab.formats.codecs import Codec, codec_named
 from mrlab.formats.sequence import MAGIC, MARKER_SIZE, SYNC_ESCAPE, SYNC_INTERVAL
 from mrlab.formats.sequence_types import class_of, common_class, writer_of
 from mrlab.formats.store import Pair, Part
-from mrlab.messages import brief
 from mrlab.writables import printed, serialize, vint
 from mrlab.writables.types import utf8
 

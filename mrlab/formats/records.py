@@ -5,12 +5,12 @@ from itertools import islice
 from typing import Any
 
 from mrlab.errors import InputError, RuleError
+from mrlab.errors.messages import brief
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
 from mrlab.formats.source import Source
 from mrlab.formats.splits import FileRange
 from mrlab.formats.store import Pair, Part, PartWriter
-from mrlab.messages import brief
 from mrlab.writables import total_size
 from mrlab.writables.copying import snapshot
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from mrlab.errors import OutputError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.writables import Long, serialize
 from mrlab.writables.binary import read_vint
 from mrlab.writables.types import LONG_MAX, LONG_MIN, fields_of, is_array, is_record, plain

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, overload
 
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.writables import pickling
 
 Pair = tuple[Any, Any]

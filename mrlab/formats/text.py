@@ -6,14 +6,14 @@ from itertools import islice, pairwise
 from typing import Any
 
 from mrlab import config
-from mrlab.arguments import whole_number
 from mrlab.config import Config
 from mrlab.errors import InputError, JobError
+from mrlab.errors.arguments import whole_number
+from mrlab.errors.messages import brief
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
 from mrlab.formats.source import Decoding, Source, without_delimiter
 from mrlab.formats.splits import FileRange, Split, refuse_too_many
-from mrlab.messages import brief
 
 
 class TextInput(InputFormat):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mrlab import trace as t
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.run import Run
 from mrlab.writables import size_of
 

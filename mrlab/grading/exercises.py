@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.errors import InputError, JobError
+from mrlab.errors.messages import suggestion
 from mrlab.formats.text import text
 from mrlab.grading.job_problem import JobProblem
 from mrlab.grading.limits import TooSlowError, time_limit
@@ -16,7 +17,6 @@ from mrlab.grading.problem import PRACTICE, Problem
 from mrlab.grading.puzzles import Puzzle
 from mrlab.grading.query_problem import QueryProblem
 from mrlab.grading.verdict import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
-from mrlab.messages import suggestion
 
 SECONDS = 6  # of processor time, for judging one answer
 TOO_SLOW = "The job does not end in time"
@@ -75,13 +75,13 @@ class Exercises:
         return {file: text(texts[file]) for file in problem.cached}
 
     def judge(
-        self, name: str, answer: Any, secret: str | None = None, pool: Interpreters | None = None
+        self, name: str, answer: Any, secret: str | None = None, pool: WorkerPool | None = None
     ) -> Verdict:
         """`secret` seeds hidden inputs. A `pool` that is given is left open for the next call."""
         problem, verdict = self[name], Verdict(NOT_ATTEMPTED)
         if answer is not ...:
             try:
-                with Interpreters() as own, time_limit(SECONDS):
+                with WorkerPool() as own, time_limit(SECONDS):
                     verdict = problem.judge(answer, secret, pool or own)
             except TooSlowError as error:
                 verdict = Verdict(WRONG, cause=TOO_SLOW, details=[f"{error}. Does every loop end?"])

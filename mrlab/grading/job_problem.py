@@ -7,7 +7,7 @@ from functools import cached_property
 from textwrap import fill
 from typing import Any
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.grading.cost import MAP_TASKS
 from mrlab.grading.judging import LARGE, Judge
 from mrlab.grading.table_problem import TableProblem
@@ -64,7 +64,7 @@ class JobProblem(TableProblem):
             )
         return "\n\n".join(parts + ["**Par:** shuffle nothing."] * (self.par == 0))
 
-    def judge(self, answer: Any, secret: str | None, pool: Interpreters) -> Verdict:
+    def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         return Judge(self, answer, secret, pool).verdict()
 
 

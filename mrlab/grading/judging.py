@@ -5,14 +5,15 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.checker.agreement import Agreement
 from mrlab.checker.checking import Checking
 from mrlab.checker.explain import signature
 from mrlab.checker.report import Finding
 from mrlab.checker.shrink import drop
 from mrlab.checker.trial import Runner, Trial
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
+from mrlab.errors.messages import brief
 from mrlab.formats.base import InputFormat
 from mrlab.formats.text import text
 from mrlab.grading import cost
@@ -20,7 +21,6 @@ from mrlab.grading.causes import likely_cause
 from mrlab.grading.tables import Rows
 from mrlab.grading.verdict import FRAGILE, OVER_PAR, RIGHT, WRONG, Verdict
 from mrlab.job import Job
-from mrlab.messages import brief
 from mrlab.pipeline import Pipeline, PipelineRun
 from mrlab.views.spans import clip
 
@@ -35,7 +35,7 @@ _SHOWN = 12  # lines or pairs
 
 class Judge:
     def __init__(
-        self, problem: "JobProblem", answer: Any, secret: str | None, pool: Interpreters
+        self, problem: "JobProblem", answer: Any, secret: str | None, pool: WorkerPool
     ) -> None:
         self.problem, self.answer, self.secret, self.pool = problem, answer, secret, pool
         self.agreement = Agreement(total_order=problem.ordered)

@@ -8,7 +8,7 @@ from functools import cached_property
 from string import Template
 from typing import Any
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.grading.tables import Source, drawn
 from mrlab.grading.verdict import Verdict
 
@@ -50,6 +50,6 @@ class Problem:
     def starter_code(self) -> str:
         return self.filled(self.starter) or f"{self.name} = ..."
 
-    def judge(self, answer: Any, secret: str | None, pool: Interpreters) -> Verdict:
+    def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         """On the public inputs, or on the hidden ones that `secret` seeds."""
         raise NotImplementedError

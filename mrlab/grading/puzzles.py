@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from mrlab.backends.interpreters import Interpreters
-from mrlab.checker.words import listed, pairs_text
-from mrlab.engine.schedule import Schedule
+from mrlab.backends.pool import WorkerPool
+from mrlab.checker.words import pairs_text
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import MapReduceError
+from mrlab.errors.messages import brief, listed
 from mrlab.grading.problem import Problem
 from mrlab.grading.verdict import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
-from mrlab.messages import brief
 from mrlab.writables.closeness import close, unmatched
 
 
@@ -38,7 +38,7 @@ class Prediction(Puzzle):
         entries = "".join(f'    "{name}": ...,\n' for name in self.truth())
         return f"{self.name} = {{\n{entries}}}"
 
-    def judge(self, answer: Any, secret: str | None, pool: Interpreters) -> Verdict:
+    def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         truth = self.truth()
         if not isinstance(answer, Mapping):
             return Verdict(WRONG, cause="The answer must be a dict, with the given keys")
@@ -81,7 +81,7 @@ class Breaking(Puzzle):
             where = {"backend": given["cluster"].replace(faults=answer or ())}
         return list(given["job"].run(given["data"], **where).output)
 
-    def judge(self, answer: Any, secret: str | None, pool: Interpreters) -> Verdict:
+    def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         noun, form = ("script", "a string") if self._on_cluster else ("schedule", "an mr.Schedule")
         if not isinstance(answer, str | list | tuple if self._on_cluster else Schedule):
             details = [f"It is {brief(answer)}."]

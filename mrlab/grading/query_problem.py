@@ -7,19 +7,18 @@ from functools import cached_property
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.backends.replay import Replay
-from mrlab.engine.folders import TemporaryFolder
-from mrlab.engine.schedule import Schedule
-from mrlab.engine.side_effects import side_effects_refused
+from mrlab.engine.checks.side_effects import side_effects_refused
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import JobError, MapReduceError
+from mrlab.errors.messages import brief, many
+from mrlab.formats.folders import TemporaryFolder
 from mrlab.grading import cost
 from mrlab.grading.judging import LARGE, MEDIUM, SMALL, laid_out
 from mrlab.grading.table_problem import TableProblem
 from mrlab.grading.tables import Layout, Rows, drawn
 from mrlab.grading.verdict import NOT_ATTEMPTED, OVER_PAR, RIGHT, WRONG, Verdict
-from mrlab.messages import brief
-from mrlab.views.spans import many
 from mrlab.writables.closeness import close, unmatched
 
 if TYPE_CHECKING:
@@ -118,7 +117,7 @@ class QueryProblem(TableProblem):
             results: list[Result] = list(session.results(script))
         return results[-1].rows if results else [], sum(len(each.runs) for each in results)
 
-    def judge(self, answer: Any, secret: str | None, pool: Interpreters) -> Verdict:
+    def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         if not isinstance(answer, str):
             details = [f"It is {brief(answer)}."]
             return Verdict(WRONG, cause="The answer must be a string", details=details)

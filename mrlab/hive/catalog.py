@@ -9,13 +9,13 @@ from typing import Any
 from sqlglot import exp
 
 from mrlab.errors import QueryError, blaming
+from mrlab.errors.messages import suggestion
 from mrlab.formats.files import list_files
 from mrlab.hive.changes import changing
 from mrlab.hive.locks import Locks
 from mrlab.hive.metastore import DEFAULT, Field, Metastore, Table
 from mrlab.hive.parsing import offset_of, refuse
 from mrlab.hive.storage import Storage, partition_folder, real, visible_in
-from mrlab.messages import suggestion
 from mrlab.relational.expressions import Column, Row
 from mrlab.relational.sources import Delimited
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mrlab.errors import OutputError
+from mrlab.errors.messages import many
 from mrlab.hive.journal import KEPT, Journal, NewFile, OldFile, clear, new_staging_folder
 from mrlab.hive.locks import Locks
 from mrlab.hive.metastore import Entry, Table, Update
@@ -22,7 +23,6 @@ from mrlab.hive.storage import (
     values_of,
     visible_in,
 )
-from mrlab.views.spans import many
 
 _ADVICE = "Nothing was changed. Move it away, or write to another table."
 

@@ -9,11 +9,11 @@ from typing import Any
 from sqlglot import exp
 
 from mrlab.errors import blaming
+from mrlab.errors.messages import suggestion
 from mrlab.hive.functions import hashed
 from mrlab.hive.metastore import Field, Table
 from mrlab.hive.parsing import offset_of, only, refuse, type_of, whole_number_in
 from mrlab.hive.serde import LEVELS, depth_of
-from mrlab.messages import suggestion
 from mrlab.relational.expressions import Column
 
 _PROPERTIES = (

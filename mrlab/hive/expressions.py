@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from mrlab.errors import QueryError
+from mrlab.errors.messages import suggestion
 from mrlab.hive import functions
 from mrlab.hive.functions import FUNCTIONS
 from mrlab.hive.parsing import offset_of, only, refuse, type_of
-from mrlab.messages import suggestion
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import AGGREGATORS, Aggregate, aggregate

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import QueryError, blaming
+from mrlab.errors.messages import many
 from mrlab.formats.files import SIMULATED_HDFS, File, is_local, list_files
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.changes import changing
@@ -13,7 +14,6 @@ from mrlab.hive.metastore import Entry, Table
 from mrlab.hive.parsing import offset_of, only, refuse
 from mrlab.hive.storage import free_name
 from mrlab.hive.writing import fixed_folder, fixed_partition, refuse_unwritable
-from mrlab.views.spans import many
 
 
 def load(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:

@@ -12,8 +12,8 @@ from sqlglot.parsers.hive import HiveParser
 from sqlglot.tokenizer_core import TokenType
 
 from mrlab.errors import QueryError, blaming
+from mrlab.errors.messages import suggestion
 from mrlab.hive.strictness import refuse_lax
-from mrlab.messages import suggestion
 from mrlab.relational import types as t
 from mrlab.relational.types import Type
 

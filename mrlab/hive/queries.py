@@ -8,11 +8,11 @@ from typing import Any
 from sqlglot import exp
 
 from mrlab.errors import blaming
+from mrlab.errors.messages import suggestion
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.expressions import GENERATORS, Named, Scope
 from mrlab.hive.parsing import offset_of, only, refuse, whole_number_in
 from mrlab.hive.tables import FromClause, exploded, named
-from mrlab.messages import suggestion
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
 from mrlab.relational.expressions import Column, Const, Expr, columns_in, signature, substituted

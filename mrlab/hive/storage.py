@@ -11,9 +11,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from mrlab.errors import InputError, OutputError, RuleError
+from mrlab.errors.messages import brief
 from mrlab.formats.files import children, is_hidden, locate
 from mrlab.hive.metastore import DEFAULT, Entry, Field, Metastore, Table
-from mrlab.messages import brief
 from mrlab.relational.casts import as_text, parser
 from mrlab.relational.expressions import Row
 

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from mrlab.config import Config
 from mrlab.errors import JobError, QueryError, blaming
+from mrlab.errors.messages import brief, many, suggestion
 from mrlab.hive import access, writing
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.changes import changing
@@ -18,14 +19,12 @@ from mrlab.hive.metastore import Field, Table
 from mrlab.hive.parsing import Command, Explain, offset_of, only, refuse, statements
 from mrlab.hive.queries import Queries
 from mrlab.hive.variables import fill_in
-from mrlab.messages import brief, suggestion
 from mrlab.relational import nodes as n
 from mrlab.relational import types as t
 from mrlab.relational.execution import Execution
 from mrlab.relational.plan import QueryPlan, last_stage
 from mrlab.relational.result import Result
 from mrlab.relational.session import HEADER, Session
-from mrlab.views.spans import many
 
 _AUTO_JOIN, _SMALL_BYTES = "hive.auto.convert.join", "hive.mapjoin.smalltable.filesize"
 _SETTINGS = {

@@ -9,6 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from mrlab.errors import OutputError, QueryError, RuleError, blaming
+from mrlab.errors.messages import suggestion
 from mrlab.formats.files import is_local, locate
 from mrlab.formats.store import Part
 from mrlab.hive.catalog import Catalog
@@ -17,7 +18,6 @@ from mrlab.hive.functions import bucket_of
 from mrlab.hive.metastore import Field, Table
 from mrlab.hive.parsing import offset_of, refuse
 from mrlab.hive.storage import partition_folder, refuse_other_case
-from mrlab.messages import suggestion
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
 from mrlab.relational import types as t

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from mrlab.errors import QueryError, blaming
-from mrlab.messages import suggestion
+from mrlab.errors.messages import suggestion
 from mrlab.pig import functions
 from mrlab.pig.parsing import offset_of, refuse, text_of
 from mrlab.pig.schemas import TYPES

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from mrlab.errors import QueryError, RuleError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.relational import functions as f
 from mrlab.relational import operators as op
 from mrlab.relational import types as t

@@ -9,11 +9,11 @@ from lark import Tree
 
 from mrlab import config
 from mrlab.config import Config
-from mrlab.engine.commit import OutputFolder
+from mrlab.engine.commit.output_folder import OutputFolder
 from mrlab.errors import JobError, OutputError, QueryError, blaming
+from mrlab.errors.messages import brief, many, suggestion
 from mrlab.formats.files import without_password
 from mrlab.formats.source import Decoding
-from mrlab.messages import brief, suggestion
 from mrlab.pig import illustration
 from mrlab.pig.functions import FUNCTIONS, defined
 from mrlab.pig.operators import Operators, storage_in
@@ -29,7 +29,7 @@ from mrlab.relational.plan import QueryPlan, last_stage
 from mrlab.relational.result import Result
 from mrlab.relational.session import Session, read_script
 from mrlab.relational.stages import as_row
-from mrlab.views.spans import clip, many
+from mrlab.views.spans import clip
 
 _NO_COMBINER, _ENCODING = "pig.exec.nocombiner", "pig.encoding"
 _SETTINGS = {_NO_COMBINER: "false", _ENCODING: "utf-8"}

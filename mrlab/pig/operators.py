@@ -7,8 +7,8 @@ from functools import reduce
 from typing import Any
 
 from mrlab.errors import blaming
+from mrlab.errors.messages import suggestion
 from mrlab.formats.files import comma_separated
-from mrlab.messages import suggestion
 from mrlab.pig.expressions import alike, schema_in
 from mrlab.pig.foreach import foreach
 from mrlab.pig.parsing import count_in, offset_of, refuse, text_of

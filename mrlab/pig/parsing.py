@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from lark import Lark, Token, UnexpectedInput
 
 from mrlab.errors import QueryError, blaming
-from mrlab.messages import suggestion
+from mrlab.errors.messages import suggestion
 from mrlab.relational.variables import filled, is_number
 
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}

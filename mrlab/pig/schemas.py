@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab.errors import RuleError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.relational import types as t
 from mrlab.relational.casts import as_text, parser
 from mrlab.relational.types import Type

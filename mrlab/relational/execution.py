@@ -8,11 +8,11 @@ from typing import Any
 from mrlab import config
 from mrlab.config import Config
 from mrlab.counters import CounterName, Counters
-from mrlab.engine.context import Context
-from mrlab.engine.folders import TemporaryFolder
+from mrlab.engine.runtime.context import Context
 from mrlab.errors import QueryError
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
+from mrlab.formats.folders import TemporaryFolder
 from mrlab.formats.splits import FileRange
 from mrlab.formats.store import Pair, Part, PartWriter
 from mrlab.job import Job

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from mrlab.partitioners import TotalOrderPartitioner
+from mrlab.lib.partitioners import TotalOrderPartitioner
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import Aggregator
 from mrlab.relational.closures import all_compiled, compiled, packer, places_of, unpacked

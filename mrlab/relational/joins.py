@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from mrlab.engine.context import Context
+from mrlab.engine.runtime.context import Context
 from mrlab.relational.closures import compiled, row_maker
 from mrlab.relational.expressions import Column, Evaluate, Expr, Row
 from mrlab.relational.grouping import key_of, shown, tagged

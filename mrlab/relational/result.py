@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from mrlab.counters import Counters
+from mrlab.errors.messages import many
 from mrlab.formats.store import Pair
 from mrlab.relational import types as t
 from mrlab.relational.expressions import Row
@@ -17,7 +18,6 @@ from mrlab.relational.tally import UNEVEN, UNPARSED
 from mrlab.relational.types import Type
 from mrlab.run import Run, series_of
 from mrlab.views.query_view import SHOWN_ROWS, QueryView
-from mrlab.views.spans import many
 from mrlab.views.view import Shown
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from mrlab.engine.context import Context
+from mrlab.engine.runtime.context import Context
 from mrlab.relational.closures import all_compiled, compiled, row_maker
 from mrlab.relational.expressions import Column, Evaluate, Expr, Row
 from mrlab.relational.nodes import Explode

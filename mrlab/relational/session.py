@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mrlab import config
-from mrlab.arguments import refuse_unknown, whole_number
-from mrlab.backends.venue import Venue
+from mrlab.backends.factory import BackendFactory
 from mrlab.config import Config
-from mrlab.engine.schedule import Schedule
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import InputError, JobError, OutputError, QueryError, StepError
-from mrlab.messages import suggestion
+from mrlab.errors.arguments import refuse_unknown, whole_number
+from mrlab.errors.messages import suggestion
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.relational.execution import Execution
 from mrlab.relational.nodes import Node
 from mrlab.relational.plan import QueryPlan, last_stage
@@ -21,7 +22,6 @@ from mrlab.relational.planner import planned
 from mrlab.relational.result import Result
 from mrlab.relational.stages import Flow
 from mrlab.relational.variables import filled
-from mrlab.tracebacks import EngineFramesHidden
 
 MOST_CHARACTERS = 1_000_000  # of a script
 HEADER = "hive.cli.print.header"  # whether the command line names the columns
@@ -55,7 +55,7 @@ class Session:
         self.conf = Config(options.pop("conf", None))
         if (reducers := options.pop("reducers", None)) is not None:
             self.conf = Config(self.conf, {config.REDUCES: whole_number("reducers", reducers, 1)})
-        Venue.among(dict(options))  # refuses a bad backend now
+        BackendFactory.among(dict(options))  # refuses a bad backend now
         if isinstance(schedule := options.get("schedule"), Schedule):
             options["schedule"] = schedule.replace(reducers=None)  # ORDER BY needs just one
         self._options = options
@@ -79,7 +79,7 @@ class Session:
             statements = self.parse(script)
         for start, statement in statements:
             options = dict(self._options)
-            with self._explaining(script, start), Venue.among(options):
+            with self._explaining(script, start), BackendFactory.among(options):
                 result = self.perform(statement, Execution(self.conf, options))
             yield result
 

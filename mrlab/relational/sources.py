@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import Any, Protocol
 
 from mrlab.config import Config
-from mrlab.engine.context import Context
+from mrlab.engine.runtime.context import Context
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File, list_files
 from mrlab.formats.records import RecordInput, records

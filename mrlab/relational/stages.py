@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from mrlab.engine.context import Context
+from mrlab.engine.runtime.context import Context
 from mrlab.relational.expressions import Column, Row
 from mrlab.relational.graphs import inputs_first
 from mrlab.relational.sources import Source

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
-from mrlab.engine.classes import Mapper, Reducer
-from mrlab.engine.context import Context
+from mrlab.engine.runtime.classes import Mapper, Reducer
+from mrlab.engine.runtime.context import Context
 from mrlab.relational.expressions import Row
 from mrlab.relational.sources import HIDDEN, Reader
 from mrlab.relational.stages import Branch, Onward, Pairs, Stage, as_pair

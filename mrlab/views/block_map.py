@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from mrlab.errors.messages import many
 from mrlab.views.palette import COLOURS
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, many, visible
+from mrlab.views.spans import Model, Rich, bold, visible
 from mrlab.views.view import View
 
 _MOST_BLOCKS, _SKETCHED_BLOCKS, _SKETCHED_NODES, _SAVED_NODES = 48, 16, 24, 8

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from mrlab import counters as c
 from mrlab.counters import Counters
+from mrlab.errors.messages import many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.views.palette import identity
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, many, percent, show, visible
+from mrlab.views.spans import Model, Rich, bar, bold, percent, show, visible
 from mrlab.views.view import View
 from mrlab.writables.closeness import unmatched
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from mrlab import trace as t
 from mrlab.errors import InputChangedError, MapReduceError, ReplayError, UnknownNameError
-from mrlab.messages import brief, suggestion
+from mrlab.errors.messages import brief, suggestion
 from mrlab.trace import Focus, Trace
 from mrlab.views.models import lineage as drawing
 from mrlab.views.models.lineage import Causes

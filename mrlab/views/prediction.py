@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from mrlab import counters as c
 from mrlab.errors import JobError, MapReduceError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.trace import Trace
 from mrlab.views.models.counters import MEANINGS, arithmetic
 from mrlab.views.sketch import Sketch

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from mrlab import counters as c
+from mrlab.errors.messages import many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.trace import Commit, Trace
 from mrlab.views.lineage import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, many, show, visible
+from mrlab.views.spans import Model, Rich, bold, code, show, visible
 from mrlab.views.view import View
 
 SHOWN_ROWS = 20

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from mrlab.engine.budget import LESSON_BYTES
+from mrlab.engine.tracing.budget import LESSON_BYTES
 from mrlab.errors import MapReduceError, UnknownNameError
-from mrlab.messages import suggestion
+from mrlab.errors.messages import suggestion
 from mrlab.trace import SplitRead, Trace
 from mrlab.views.lineage import Rerun, find_causes
 from mrlab.views.models import (

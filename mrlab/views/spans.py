@@ -35,14 +35,6 @@ def bar(part: float, whole: float) -> Span:
     return {"bar": round(part / whole, 3) if whole > 0 else 0}
 
 
-def many(number: int, noun: str) -> str:
-    """
-    >>> many(1, "pair"), many(1200, "pass")
-    ('1 pair', '1,200 passes')
-    """
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
-
-
 def percent(part: float, whole: float) -> str:
     """Never rounded to 0% or 100% unless it is that."""
     share = 100 * part / whole if whole else 0

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from mrlab.timeline import ClusterRun, Incident, TaskAttempt
-from mrlab.trace import Trace
+from mrlab.trace import ClusterRun, Incident, TaskAttempt, Trace
 from mrlab.views.lineage import Rerun
 from mrlab.views.models import timeline
 from mrlab.views.run_view import RunView

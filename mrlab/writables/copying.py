@@ -4,7 +4,7 @@ from collections.abc import Iterator, MappingView
 from typing import Any
 
 from mrlab.errors import RuleError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.writables import pickling
 from mrlab.writables.types import ATOMS, is_array, plain
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from mrlab.errors import RuleError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.writables.types import fields_of, is_record, plain, utf8
 
 _LOW_32 = 0xFFFFFFFF
@@ -24,15 +24,14 @@ def hash_code(key: Any) -> int:
     return low - 2**32 if low >= 2**31 else low
 
 
+def positive_hash(key: Any) -> int:
+    """Return the key's hash without its sign bit, which is what picks its reducer."""
+    return (key if type(key) is int else _hash(key)) & 0x7FFFFFFF
+
+
 def hash_partition(key: Any, reducers: int) -> int:
-    """The default choice of reducer: the hash without its sign bit, modulo their number."""
+    """Return the reducer that a key goes to by default."""
     return (_hash(key) & 0x7FFFFFFF) % reducers
-
-
-def hash_partitions(keys: list[Any], reducers: int) -> list[int]:
-    """`hash_partition` of each key."""
-    codes = keys if set(map(type, keys)) == {int} else map(_hash, keys)
-    return [(code & 0x7FFFFFFF) % reducers for code in codes]
 
 
 def hash_bytes(data: bytes, start: int) -> int:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from mrlab.errors import RuleError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 from mrlab.writables.types import ATOMS, Long, fields_of, is_array, is_record, plain
 
 

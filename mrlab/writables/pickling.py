@@ -9,7 +9,7 @@ import pickle
 from types import FunctionType
 from typing import Any
 
-from mrlab.ownership import is_users_module
+from mrlab.errors.user_code import is_users_module
 
 
 def _kept(index: int) -> Any:

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from mrlab.errors import RuleError
-from mrlab.messages import brief
+from mrlab.errors.messages import brief
 
 INT_MIN, INT_MAX = -(2**31), 2**31 - 1
 LONG_MIN, LONG_MAX = -(2**63), 2**63 - 1

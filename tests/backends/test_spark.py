@@ -14,7 +14,7 @@ import pytest
 
 import mrlab as mr
 from mrlab.backends import sending
-from mrlab.backends.spark.held import HeldFile
+from mrlab.backends.spark.rdd_file import RddFile
 from tests.backends.anywhere import STORY, Anywhere, by_first, files_in, numbers
 from tests.backends.conftest import wait_for
 from tests.backends.standalone import Standalone
@@ -67,9 +67,11 @@ class TestSpark(Anywhere):
         assert "mrlab.zip" in origin and not has_pandas
 
     def test_with_an_output_folder_no_data_comes_to_the_driver(self, spark, tmp_path, monkeypatch):
-        replies, unpack = [], sending.Parcel.unpack
-        monkeypatch.setattr(sending.Parcel, "unpack", lambda *a: replies.append(a[1]) or unpack(*a))
-        monkeypatch.setattr(HeldFile, "_fetch_from", None)
+        replies, unpack = [], sending.TaskSender.unpack
+        monkeypatch.setattr(
+            sending.TaskSender, "unpack", lambda *a: replies.append(a[1]) or unpack(*a)
+        )
+        monkeypatch.setattr(RddFile, "_fetch_from", None)
         data = numbers(tmp_path / "numbers.txt", 50_000)
         grouped = mr.Job(by_first, group_key=abs, reducers=2)
         mr.Pipeline(grouped, mr.Job()).run(data, splits=2, output=tmp_path / "a", backend=spark)

@@ -110,9 +110,9 @@ print(mr.Job(Words, mr.sum_reducer).run(mr.text("a b\\na\\n"), splits=2, workers
 
 
 def test_map_output_does_not_pass_through_the_parent(monkeypatch):
-    replies, unpack = [], sending.Parcel.unpack
+    replies, unpack = [], sending.TaskSender.unpack
     monkeypatch.setattr(
-        sending.Parcel, "unpack", lambda *args: replies.append(args[1]) or unpack(*args)
+        sending.TaskSender, "unpack", lambda *args: replies.append(args[1]) or unpack(*args)
     )
 
     def mapper(offset, line):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mrlab import trace
-from mrlab.course import first_lesson
+from mrlab.cli.lessons import first_lesson
 from scripts.screenshots import SETUP, VIEWS
 
 expect.set_options(timeout=20_000)

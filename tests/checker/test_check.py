@@ -6,7 +6,7 @@ import pytest
 
 import mrlab as mr
 from mrlab.checker.misconceptions import MISCONCEPTIONS
-from mrlab.course import lessons
+from mrlab.cli.lessons import lessons
 from mrlab.examples import counting
 from tests.checker import right_jobs, wrong_jobs
 from tests.checker.wrong_jobs import COUNT, TOTALS, Best, keyed, mean

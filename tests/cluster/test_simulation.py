@@ -8,7 +8,7 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 import mrlab as mr
-from mrlab import timeline as t
+from mrlab import trace as t
 
 STORY = "the cat sat\nthe dog bit the cat\nthe cat ran\nthe dog ran\n" * 4
 FREE = dict.fromkeys(("disk", "rack", "remote"), math.inf)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mrlab as mr
-from mrlab.engine import census
+from mrlab.engine.checks import groups
 
 NUMBERS = mr.records([("a", 1), ("a", 2), ("a", 3)])
 
@@ -152,7 +152,7 @@ EVENTS = mr.records([(("a", 1), 0), (("b", 2), 0), (("a", 3), 0)])
 
 @pytest.mark.parametrize("in_memory", [1, 1000])
 def test_grouping_that_disagrees_with_sorting(monkeypatch, in_memory):
-    monkeypatch.setattr(census, "_IN_MEMORY", in_memory)
+    monkeypatch.setattr(groups, "_IN_MEMORY", in_memory)
     job = mr.Job(sort_key=lambda key: key[1], group_key=lambda key: key[0])
     refused(r"\('a', 1\) and \('a', 3\) .*reduced twice", job, EVENTS)
 

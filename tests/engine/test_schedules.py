@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mrlab as mr
-from mrlab.engine import reduce_task, segments
+from mrlab.engine import tasks
+from mrlab.engine.runtime import segments
 
 schedules = st.builds(
     mr.Schedule,
@@ -29,7 +30,7 @@ def run(job, source, schedule, block=20_000):
     """Tiny blocks and a tiny fan-in take small input down the paths of large input."""
     with (
         mock.patch.object(segments, "_BLOCK_PAIRS", block),
-        mock.patch.object(reduce_task, "_MOST_SEGMENTS", max(2, block)),
+        mock.patch.object(tasks, "MERGE_WIDTH", max(2, block)),
     ):
         return job.run(source, schedule=schedule)
 

@@ -7,7 +7,7 @@ import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
 from mrlab import examples
-from mrlab.course import lessons
+from mrlab.cli.lessons import lessons
 from tests.test_course import code_cells
 
 

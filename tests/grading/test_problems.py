@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 import mrlab as mr
-from mrlab.backends.interpreters import Interpreters
-from mrlab.course import lessons
+from mrlab.backends.pool import WorkerPool
+from mrlab.cli.lessons import lessons
 from mrlab.grading import cells, load
 from mrlab.grading.job_problem import JobProblem
 from mrlab.resources import course_folder
@@ -44,7 +44,7 @@ def judge():
             answer = variables[name]
         return course(WHERE[name], seed)[0].judge(name, answer, secret, pool)
 
-    with Interpreters() as pool:
+    with WorkerPool() as pool:
         yield judge
 
 

@@ -15,18 +15,18 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from mrlab.backends.isolation import SharedState
-from mrlab.backends.luggage import Luggage
 from mrlab.backends.modules import sources
 from mrlab.backends.outcomes import Outcomes, in_order
 from mrlab.backends.progress import progress_bar
-from mrlab.backends.sending import Parcel
+from mrlab.backends.sending import TaskSender
 from mrlab.backends.spark.executor import Cache, Stage, part_of
-from mrlab.backends.spark.held import HeldFile
 from mrlab.backends.spark.pieces import PART, TASK, Piece
+from mrlab.backends.spark.rdd_file import RddFile
 from mrlab.backends.spark.session import context_for
-from mrlab.engine.census import CensusTask
-from mrlab.engine.commit import PartTask
-from mrlab.engine.plan import Plan, ReduceTask, Task, TaskResult
+from mrlab.backends.trimming import TaskTrimmer
+from mrlab.engine.checks.groups import GroupCheckTask
+from mrlab.engine.commit.output_folder import PartTask
+from mrlab.engine.runtime.plan import Plan, ReduceTask, Task, TaskResult
 from mrlab.errors import WorkerError
 from mrlab.formats.store import Part
 
@@ -47,9 +47,9 @@ class OnSpark:
         from pyspark import StorageLevel
 
         plan = tasks[0].plan if tasks and isinstance(tasks[0], Task) else None
-        luggage = Luggage(tasks, same_disk=False)
+        trimmer = TaskTrimmer(tasks, same_disk=False)
         parcel, replies = (
-            Parcel(luggage.common, self._state),
+            TaskSender(trimmer.common, self._state),
             self._context.accumulator([], _Lists()),
         )
         stage = partial(
@@ -61,7 +61,7 @@ class OnSpark:
             sources=self._sources,
             small_parts_go=not self._writes,
         )
-        rdd, places = self._stage(stage, tasks, lambda task: parcel.pack(luggage.of(task)))
+        rdd, places = self._stage(stage, tasks, lambda task: parcel.pack(trimmer.of(task)))
         if phase == "map" and plan and plan.reducers:
             # Asking for one partition more, which stays empty, runs the map tasks and no others.
             rdd = rdd.partitionBy(plan.reducers + 1, itemgetter(0))
@@ -71,7 +71,7 @@ class OnSpark:
         outcomes = self._outcomes(phase, action, replies, parcel, len(tasks))
         for number, outcome in outcomes.items():
             if plan and isinstance(outcome, TaskResult) and outcome.part and outcome.part.is_away:
-                outcome.part = _held(outcome.part, rdd, places[number], plan)
+                outcome.part = _left_in_rdd(outcome.part, rdd, places[number], plan)
         self._latest = rdd
         return in_order(outcomes)
 
@@ -108,17 +108,17 @@ class OnSpark:
         if isinstance(task, ReduceTask) and task.segments:
             bare = replace(task, segments=dict.fromkeys(task.segments))  # type: ignore[arg-type]
             return "shuffle", self._latest, task.id.number, bare
-        if isinstance(task, CensusTask):
+        if isinstance(task, GroupCheckTask):
             lists = self._latest.filter(lambda piece: piece[0][1] != PART).coalesce(1)
             return "census", lists, 0, replace(task, lists=[])
         part = part_of(task)
         file = part.blocks[0][0] if part else None
-        if not isinstance(file, HeldFile) or file.rdd.context is not self._context:
+        if not isinstance(file, RddFile) or file.rdd.context is not self._context:
             return None, None, 0, task
         return id(file.rdd), file.rdd, file.partition, _with_part(task, part.away())
 
     def _outcomes(
-        self, phase: str, action: Callable[[], Any], replies: Any, parcel: Parcel, tasks: int
+        self, phase: str, action: Callable[[], Any], replies: Any, parcel: TaskSender, tasks: int
     ) -> Outcomes:
         """Spark's job runs in a thread, so that this one can stop it at the first error."""
         from pyspark import InheritableThread
@@ -172,8 +172,8 @@ def _with_part(task: Any, part: Part) -> Any:
     return replace(task, split=replace(task.split, ranges=(piece,)))
 
 
-def _held(part: Part, rdd: Any, partition: int, plan: Plan) -> Part:
-    file = HeldFile(rdd, partition, part, plan.results / f"{part.name}-{secrets.token_hex(4)}")
+def _left_in_rdd(part: Part, rdd: Any, partition: int, plan: Plan) -> Part:
+    file = RddFile(rdd, partition, part, plan.results / f"{part.name}-{secrets.token_hex(4)}")
     blocks = [(file, number, count) for number, (_, _, count) in enumerate(part.blocks)]
     return Part(part.name, blocks, part.size)
 

@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mrlab.backends.sending import Delivery
-from mrlab.backends.spark.held import CHANGED
+from mrlab.backends.sending import TaskReceiver
 from mrlab.backends.spark.pieces import (
     PART,
     TASK,
@@ -22,8 +21,9 @@ from mrlab.backends.spark.pieces import (
     figures,
     pieces_of,
 )
-from mrlab.engine.census import CensusTask
-from mrlab.engine.plan import ReduceTask, Task, TaskResult
+from mrlab.backends.spark.rdd_file import CHANGED
+from mrlab.engine.checks.groups import GroupCheckTask
+from mrlab.engine.runtime.plan import ReduceTask, Task, TaskResult
 from mrlab.errors import MapReduceError, WorkerError
 from mrlab.formats.store import Part
 
@@ -56,18 +56,20 @@ class Stage:
             for number, packed in tasks:
                 with (
                     _importable(self.sources, folder / "modules"),
-                    Delivery(self.parcel, packed) as delivery,
+                    TaskReceiver(self.parcel, packed) as receiver,
                 ):
-                    yield from self._run(number, delivery, inbox, folder / str(number))
+                    yield from self._run(number, receiver, inbox, folder / str(number))
 
-    def _run(self, number: int, delivery: Delivery, inbox: Inbox, folder: Path) -> Iterator[Piece]:
-        outcome = delivery.run(partial(self._work, inbox, folder))
+    def _run(
+        self, number: int, receiver: TaskReceiver, inbox: Inbox, folder: Path
+    ) -> Iterator[Piece]:
+        outcome = receiver.run(partial(self._work, inbox, folder))
         task, result = (None, outcome) if isinstance(outcome, MapReduceError) else outcome
         if isinstance(task, Task) and isinstance(result, TaskResult):
             if task.attempt == task.plan.schedule.retries:  # the others are thrown away
                 yield from _output_of(result)
             result = self._report(result)
-        self.replies.add([(number, delivery.reply(result))])
+        self.replies.add([(number, receiver.reply(result))])
 
     def _work(self, inbox: Inbox, folder: Path, task: Any) -> tuple[Any, Any]:
         if isinstance(task, Task):
@@ -79,7 +81,7 @@ class Stage:
             task = replace(
                 task, segments={source: inbox.segment(source) for source in task.segments}
             )
-        elif isinstance(task, CensusTask):
+        elif isinstance(task, GroupCheckTask):
             task = replace(task, lists=[inbox.segment(name) for name in inbox.names])
         elif getattr(part_of(task), "is_away", False):
             _fill(part_of(task), inbox)

@@ -8,7 +8,7 @@ from pathlib import Path
 import cloudpickle
 
 from mrlab.backends.picklers import dumps_by_value
-from mrlab.engine.segments import Segment
+from mrlab.engine.runtime.segments import Segment
 from mrlab.errors import WorkerError
 from mrlab.formats.store import BlockFile, Part
 

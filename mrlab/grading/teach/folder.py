@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import CourseError
+from mrlab.errors.messages import suggestion
 from mrlab.grading import cells
-from mrlab.messages import suggestion
 from mrlab.resources import course_folder, write_whole
 
 FORMAT = 1  # of course.json, and of the records that are kept with submissions

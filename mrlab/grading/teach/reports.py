@@ -10,12 +10,13 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from mrlab.errors.messages import many
 from mrlab.grading.teach.batch import Row
 from mrlab.grading.teach.submission import GRADED, Mark
 from mrlab.grading.verdict import FRAGILE, NOT_ATTEMPTED, OVER_PAR, RIGHT, WRONG
 from mrlab.resources import write_whole
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Rich, bold, many
+from mrlab.views.spans import Rich, bold
 
 _FORMULA = re.compile(r"\s*[=+\-@](?![\d.,]*$)|[\t\r]")
 _STATES = RIGHT, OVER_PAR, FRAGILE, WRONG, NOT_ATTEMPTED

@@ -16,7 +16,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from mrlab.backends.interpreters import Interpreters
+from mrlab.backends.pool import WorkerPool
 from mrlab.grading.exercises import TOO_SLOW, Exercises, load
 from mrlab.grading.limits import TooSlowError, time_limit
 from mrlab.grading.verdict import RIGHT
@@ -47,7 +47,7 @@ class Session:
         settings = Config({"HistoryManager": {"enabled": False}})
         self.shell: Any = _Shell.instance(config=settings, colors="nocolor", xmode="Minimal")
         self.exercises, self.stack = exercises, stack
-        self.pool = stack.enter_context(Interpreters())  # started once for all the problems
+        self.pool = stack.enter_context(WorkerPool())  # started once for all the problems
 
     def step(self, step: dict[str, Any]) -> dict[str, Any]:
         printed = _Head()
@@ -93,7 +93,7 @@ class Session:
         hidden = self.exercises.judge(name, answer, step["secret"], self.pool)
         result = {key: getattr(hidden, key) for key in ("state", "share", "cause", "reasons")}
         if hidden.cause == TOO_SLOW:  # an interpreter may still be in the loop
-            self.pool = self.stack.enter_context(Interpreters())
+            self.pool = self.stack.enter_context(WorkerPool())
         elif hidden.cause:
             public = self.exercises.judge(name, answer, None, self.pool)
             public.hint = "" if "exercises.hint" in public.hint else public.hint

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import site
 import subprocess
 import sys
@@ -11,7 +10,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +17,7 @@ from typing import Any
 import mrlab
 from mrlab.errors import CourseError
 from mrlab.grading.teach.notebooks import NotGradedError
+from mrlab.processes import kill_with_children
 
 _PACKAGE = Path(mrlab.__file__).resolve().parent
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts")
@@ -88,10 +87,7 @@ class Sandbox:
                 if time.monotonic() > deadline:
                     raise NotGradedError(f"timed out after {self.seconds:g} s")
         finally:
-            with suppress(AttributeError, OSError):  # Windows has no process groups
-                os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
-            process.wait()
+            kill_with_children(process)
 
     def _walls(self, files: str) -> list[str]:
         """Only the system's programs, Python and mrlab are visible, and all are read-only."""

@@ -4,11 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 from mrlab import counters as c
-from mrlab.engine.segments import TRAILER_SIZE
+from mrlab.engine.accounting.segment_bytes import TRAILER_SIZE
+from mrlab.errors.messages import many
 from mrlab.trace import Combined, Fetch, Output, Shuffle, Sort, Spill, TaskId, Trace
 from mrlab.views.palette import Palette, identity, maps_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, many, percent, show, spaced
+from mrlab.views.spans import Model, Rich, bar, bold, percent, show, spaced
 from mrlab.writables.closeness import unmatched
 
 _MOST_TASKS, _MOST_KEYS, _MOST_VALUES = 8, 12, 4

@@ -1,11 +1,12 @@
 """Hadoop's counter table, with what each row means and how its figure comes about."""
 
 from mrlab import counters as c
-from mrlab.engine.segments import TRAILER_SIZE
+from mrlab.engine.accounting.segment_bytes import TRAILER_SIZE
+from mrlab.errors.messages import many
 from mrlab.trace import Clipped, Emit, MapOutput, Merge, Shuffle, Spill, TaskEnd, Trace
 from mrlab.views.palette import Palette
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, many, visible
+from mrlab.views.spans import Model, Rich, bold, visible
 from mrlab.writables import serialize
 
 MEANINGS = {

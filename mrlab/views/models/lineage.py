@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab import trace as t
+from mrlab.errors.messages import many
 from mrlab.trace import Trace
 from mrlab.views.models import records
 from mrlab.views.palette import Palette, identity, maps_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, many, spaced
+from mrlab.views.spans import Model, Rich, bold, code, spaced
 from mrlab.writables import sortable
 
 _MOST_OUTPUTS = 60  # to choose from

@@ -1,11 +1,12 @@
 """From key to hash to reducer, the traffic between tasks, and the load on each reducer."""
 
 from mrlab import counters as c
+from mrlab.errors.messages import many
 from mrlab.trace import Fetch, HotKey, Partition, Shuffle, TaskId, Trace
 from mrlab.views.models.records import hash_arithmetic
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, code, many, percent, spaced
+from mrlab.views.spans import Model, Rich, bar, bold, code, percent, spaced
 
 _MOST_KEYS, _MOST_REDUCERS, _MOST_CELLS, _MOST_MAPS = 8, 32, 24, 5
 

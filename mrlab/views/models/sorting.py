@@ -5,12 +5,13 @@ from typing import Any
 
 from mrlab import counters as c
 from mrlab import trace as t
+from mrlab.errors.messages import many
 from mrlab.trace import TaskId, Trace
 from mrlab.views.models.key_parts import KeyParts
 from mrlab.views.models.records import call_text, hook_label, silence
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, many, show, spaced
+from mrlab.views.spans import Model, Rich, bold, code, show, spaced
 
 _MOST_TASKS, _MOST_RUNS, _SOME_RUNS = 12, 12, 3
 _ALL_PAIRS, _SOME_KEYS, _SOME_VALUES = 60, 6, 2

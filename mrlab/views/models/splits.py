@@ -3,11 +3,12 @@
 from collections import defaultdict
 from itertools import accumulate
 
+from mrlab.errors.messages import many
 from mrlab.trace import Read, SplitRead, Trace
 from mrlab.views.models.records import file_name, unit_of
 from mrlab.views.palette import Palette, maps_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, many, visible
+from mrlab.views.spans import Model, Rich, bold, visible
 from mrlab.writables.types import utf8
 
 _MOST_FILES, _MOST_SPLITS, _MOST_RECORDS = 5, 48, 80

@@ -8,13 +8,14 @@ from typing import Any
 
 from mrlab import counters as c
 from mrlab import trace as t
-from mrlab.engine.segments import TRAILER_SIZE
+from mrlab.engine.accounting.segment_bytes import TRAILER_SIZE
+from mrlab.errors.messages import many
 from mrlab.trace import TaskId, Trace
 from mrlab.views.models import combining, records
 from mrlab.views.models.storyboard import Storyboard
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
 from mrlab.views.source_code import source_lines
-from mrlab.views.spans import Model, Rich, bold, clip, code, many, show, show_values
+from mrlab.views.spans import Model, Rich, bold, clip, code, show, show_values
 
 # Up to these sizes everything is drawn. Beyond them, so little that it can be taken in.
 MOST_PAIRS, _ALL_LANES = 240, 12

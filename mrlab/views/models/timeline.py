@@ -4,11 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from mrlab import timeline as t
+from mrlab import trace as t
+from mrlab.errors.messages import many
 from mrlab.trace import Trace
 from mrlab.views.palette import Palette
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, many, visible
+from mrlab.views.spans import Model, Rich, bold, visible
 
 _MOST_LINES, _SKETCHED_LANES, _COLUMNS = 8, 24, 64
 _SIGNS = {t.FAILED: "x", t.KILLED: "-", t.LOST: "~"}

@@ -1,0 +1,36 @@
+"""Runs tasks in other Python interpreters, each with the hash seed that the schedule gives it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from mrlab.backends.isolation import SharedState
+from mrlab.backends.outcomes import in_order
+from mrlab.backends.pool import WorkerPool
+from mrlab.backends.trimming import TaskTrimmer
+from mrlab.errors import WorkerError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class WithHashSeeds:
+    """Map tasks take turns over the seeds, and so do reduce tasks."""
+
+    def __init__(self, pool: WorkerPool, seeds: Sequence[int], state: SharedState) -> None:
+        self._pool, self._seeds, self._state = pool, seeds, state
+
+    def run(self, phase: str, function: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
+        from loky import BrokenProcessPool
+
+        from mrlab.backends.sending import TaskSender
+
+        trimmer = TaskTrimmer(tasks, same_disk=True)
+        seeds, parcel = self._seeds, TaskSender(trimmer.common, self._state)
+        try:
+            futures = [
+                self._pool.worker(0, seeds[n % len(seeds)]).submit(function, parcel.data, packed)
+                for n, packed in enumerate(list(map(parcel.pack, trimmer)))
+            ]
+            return in_order({n: parcel.unpack(f.result()) for n, f in enumerate(futures)})
+        except BrokenProcessPool as error:
+            raise WorkerError(f"Another interpreter could not run the job: {error}") from None

@@ -1,0 +1,84 @@
+"""A worker: another Python process, which runs one task at a time."""
+
+import importlib
+import linecache
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+import psutil
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from mrlab.backends.sending import TaskReceiver
+from mrlab.processes import kill_children
+
+
+class Worker:
+    """Each has an executor of its own, since an executor ends all its processes if one dies."""
+
+    def __init__(self, hash_seed: int) -> None:
+        environment = {"PYTHONHASHSEED": str(hash_seed)}
+        self._executor = ProcessPoolExecutor(
+            1, env=environment, initializer=_begin, initargs=[os.getpid()]
+        )
+        self._executor.submit(os.getpid)  # it starts up while the caller does other work
+
+    def tidy_up(self) -> None:
+        """Have the worker end what the job's code has left running."""
+        with suppress(BrokenProcessPool):
+            self._executor.submit(_tidy_up)
+
+    def is_ready(self) -> bool:
+        """Prepare a worker that has waited for another job, and say whether it is still alive."""
+        try:
+            self._executor.submit(_forget_files).result()
+        except BrokenProcessPool:
+            return False
+        return True
+
+    def submit(self, function: Callable[[Any], Any], parcel: bytes, task: bytes) -> Future[bytes]:
+        return self._executor.submit(_work, function, parcel, task, os.getcwd())  # type: ignore[no-any-return]
+
+    def kill(self) -> None:
+        """With the processes that it has started."""
+        self._executor.shutdown(kill_workers=True)
+
+
+def _begin(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent ends us
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A kernel that is restarted has no time to end its workers."""
+    with suppress(psutil.NoSuchProcess):
+        kernel = psutil.Process(parent)  # on Windows, getppid does not change when it dies
+        while kernel.is_running() and kernel.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
+    kill_children(os.getpid())
+    os._exit(1)
+
+
+def _tidy_up() -> None:
+    kill_children(os.getpid())
+    if sum(not thread.daemon for thread in threading.enumerate()) > 1:
+        os._exit(1)  # a thread cannot be ended, and it would keep Python from exiting
+    os.chdir(tempfile.gettempdir())  # Windows cannot delete a folder that a process is in
+
+
+def _forget_files() -> None:
+    """The user may have added or edited modules since the last job."""
+    importlib.invalidate_caches()
+    linecache.clearcache()
+
+
+def _work(function: Callable[[Any], Any], parcel: bytes, task: bytes, folder: str) -> bytes:
+    os.chdir(folder)
+    with TaskReceiver(parcel, task) as receiver:
+        return receiver.reply(receiver.run(function))

@@ -1,0 +1,1 @@
+"""The arithmetic behind Hadoop's counters. It counts bytes that are never really written."""

@@ -1,0 +1,77 @@
+"""One pass of the combiner over one partition: what `tasks.combine` needs besides its algorithm."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from mrlab import counters
+from mrlab.engine.checks.combiner import CombinerRules
+from mrlab.engine.checks.limits import limited_step
+from mrlab.engine.runtime.attempt import Attempt
+from mrlab.engine.runtime.binding import Method, has_hook
+from mrlab.engine.runtime.ordering import ORDER
+from mrlab.engine.runtime.step import Batch
+from mrlab.engine.runtime.value_order import in_value_order
+from mrlab.engine.runtime.values import Entry, Group
+from mrlab.engine.tracing.call_taps import CombineTap
+from mrlab.engine.tracing.map_tap import MapTap
+from mrlab.formats.store import Pair
+from mrlab.writables.keys import KeyTypes
+
+
+class CombinerPass:
+    """`place` has the pass's spill, partition and repeat, as the trace names them."""
+
+    def __init__(
+        self, attempt: Attempt, key_types: KeyTypes | None, tap: MapTap, place: dict[str, Any]
+    ) -> None:
+        self._attempt, self._plan, mapper = attempt, attempt.plan, attempt.step
+        ctx = attempt.context("combiner")
+        self._step = limited_step("combiner", self._plan.combiner, ctx, key_types)
+        self._step.input_pairs, self._step.input_bytes = mapper.emitted, mapper.emitted_bytes
+        self._rules = CombinerRules(self._step, self._plan.ordering, mapper.value_types)
+        self._tap = CombineTap(tap, self._step, place)
+        self._seed = f"{attempt.id} {place}"
+        self._has_cleanup = has_hook(self._plan.combiner, "cleanup")
+
+    @property
+    def combiner(self) -> Method:
+        return self._step.function
+
+    def watch(self, groups: Iterable[Group]) -> Iterator[Group]:
+        """Pass the groups on, past the schedule, the checks and the trace."""
+        groups = in_value_order(groups, self._plan.schedule, self._seed)
+        if self._has_cleanup:
+            groups = self._rules.noting_keys(groups)
+        return self._step.groups(self._tap.groups(groups))
+
+    def as_entries(self, pairs: Iterable[Pair]) -> Iterator[Entry]:
+        """Turn the combiner's pairs into sorted entries again."""
+        batches = self._step.batches(pairs)
+        if self._has_cleanup:
+            yield from self._sorted_again(batches)
+        else:
+            for batch in batches:
+                yield from self._entries(batch)
+        self._attempt.count(counters.COMBINE_INPUT_RECORDS, self._step.values_given)
+        self._attempt.count(counters.COMBINE_OUTPUT_RECORDS, self._step.emitted)
+
+    def _entries(self, batch: Batch) -> Iterator[Entry]:
+        lists = [[value] for value in batch.values]
+        return zip(self._plan.ordering.orders(batch.keys), batch.keys, lists, strict=True)
+
+    def _sorted_again(self, batches: Iterator[Batch]) -> Iterator[Entry]:
+        """What cleanup emits comes last, in any order. Hadoop would merge it as if sorted."""
+        late: list[Entry] = []
+
+        def in_order() -> Iterator[Entry]:
+            for batch in batches:
+                if batch.method == "cleanup":
+                    late.extend(self._entries(batch))
+                else:
+                    yield from self._entries(batch)
+
+        segment = self._attempt.write_segment(in_order())
+        late.sort(key=ORDER)
+        yield from heapq.merge(segment.entries(self._plan.ordering), late, key=ORDER)
+        segment.delete()

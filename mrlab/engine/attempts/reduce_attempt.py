@@ -1,0 +1,75 @@
+"""One try at a reduce task: what `tasks.reduce_task` needs besides its algorithm."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from mrlab import counters
+from mrlab.engine.attempts.running import running
+from mrlab.engine.checks.groups import GroupCheck
+from mrlab.engine.checks.limits import limited_step
+from mrlab.engine.runtime.attempt import Attempt
+from mrlab.engine.runtime.binding import Method
+from mrlab.engine.runtime.plan import Plan, ReduceTask, TaskResult
+from mrlab.engine.runtime.segments import Segment, empty_segment
+from mrlab.engine.runtime.value_order import in_value_order
+from mrlab.engine.runtime.values import Group
+from mrlab.engine.tracing.lineage import FocusedReduceTap
+from mrlab.engine.tracing.reduce_tap import ReduceTap
+from mrlab.formats.store import Part
+
+
+def attempt_reduce(
+    function: Callable[[list[Segment], Plan, "ReduceAttempt"], Part], task: ReduceTask
+) -> TaskResult:
+    """Run a reduce task once. This is the function that a backend calls."""
+    attempt = ReduceAttempt(task)
+    with running(attempt):
+        function(list(task.segments.values()), task.plan, attempt)
+        attempt.finish()
+    return attempt.result
+
+
+class ReduceAttempt(Attempt):
+    def __init__(self, task: ReduceTask) -> None:
+        super().__init__(task)
+        self._task = task
+        self.step = limited_step("reducer", self.plan.reducer, self.context("reducer"), None)
+        self._group_check = GroupCheck(self) if self.plan.ordering.group_key else None
+        self.progress = self._progress
+
+    def _progress(self) -> float:
+        values = self.step.value
+        in_this_call = values.pairs_seen if values and values.stream else 0
+        return (self.step.values_given + in_this_call) / max(1, self.step.input_pairs)
+
+    @property
+    def reducer(self) -> Method:
+        return self.step.function
+
+    def fetch(self, inbox: list[Segment]) -> list[Segment]:
+        """Count and trace the shuffle, and return the sorted segments with bundles unpacked."""
+        maps, empty = len(self._task.maps), empty_segment(self.conf)
+        pairs = self.step.input_pairs = sum(segment.records for segment in inbox)
+        self.step.input_bytes = sum(segment.data_bytes for segment in inbox)
+        size = sum(segment.size for segment in inbox) + (maps - len(inbox)) * empty.size
+        self.count(counters.SHUFFLED_MAPS, maps)
+        self.count(counters.MERGED_MAP_OUTPUTS, maps)
+        self.count(counters.SHUFFLE_BYTES, size)
+        self.count(counters.REDUCE_INPUT_RECORDS, pairs)
+        self.count(counters.SPILLED_RECORDS, pairs)  # Hadoop writes them once more
+        self._tap = (FocusedReduceTap if self.tracing.focus else ReduceTap)(self, inbox)
+        self._tap.shuffled(self._task, empty)
+        return [piece for segment in inbox for piece in segment.pieces or [segment]]
+
+    def watch(self, groups: Iterable[Group]) -> Iterator[Group]:
+        """Pass the groups on, past the schedule, the checks and the trace."""
+        groups = in_value_order(groups, self.plan.schedule, str(self.id))
+        if self._group_check:
+            groups = self._group_check.groups(groups)
+        return self.step.groups(self._tap.groups(groups))
+
+    def finish(self) -> None:
+        self._tap.finish()
+        if self._group_check:
+            self._group_check.store()
+        self.count(counters.REDUCE_INPUT_GROUPS, self.step.calls)
+        self.count(counters.REDUCE_OUTPUT_RECORDS, self.step.emitted)

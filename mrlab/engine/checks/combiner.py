@@ -1,0 +1,80 @@
+"""A combiner's output must be fit to stand where its input stood."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Number
+from typing import Any
+
+from mrlab.engine.runtime.ordering import Ordering
+from mrlab.engine.runtime.step import Step
+from mrlab.engine.runtime.values import Group
+from mrlab.errors import RuleError
+from mrlab.errors.messages import brief
+from mrlab.writables import sortable
+
+
+class CombinerRules:
+    """Refuses a combiner that changes its keys, or the shape of its values."""
+
+    def __init__(self, step: Step, ordering: Ordering, examples: dict[type, Any]) -> None:
+        """`examples` are of the values that the mapper emits."""
+        self._step, self._ordering, self._examples = step, ordering, examples
+        self._received: set[Any] = set()  # keys that cleanup may emit
+        self._checked_types: set[type] = set()
+        step.rule = self._check
+
+    def noting_keys(self, groups: Iterable[Group]) -> Iterator[Group]:
+        """Pass the groups on, and remember their keys for cleanup."""
+        for key, values in groups:
+            values.report_entries(lambda entry: self._received.add(sortable(entry[1])))
+            yield key, values
+
+    def _check(self, key: Any, value: Any) -> None:
+        step = self._step
+        if key is not step.key or step.method != "reduce":
+            self._check_key(key)
+        if type(value) not in self._checked_types:
+            self._check_shape(value)
+            self._checked_types.add(type(value))
+
+    def _check_key(self, key: Any) -> None:
+        if self._step.call is None:
+            if sortable(key) in self._received:
+                return
+            problem = f"{brief(key)}, which it never received"
+        else:
+            given = self._step.key
+            emitted, current = self._ordering.orders([key, given])
+            if emitted == current:
+                return
+            problem = f"{brief(key)} when it was given {brief(given)}"
+        raise RuleError(
+            f"It emitted the key {problem}. A combiner must not change keys: its pairs already "
+            "have their partition, and Hadoop may skip it altogether. Make the key in the mapper.",
+            "combiner changes key",
+        )
+
+    def _check_shape(self, value: Any) -> None:
+        examples = list(self._examples.values())
+        if value is None or _shape(value) in map(_shape, examples):
+            return
+        raise RuleError(
+            f"It emitted {_shape(value)}, {brief(value)}, but the mapper emits "
+            f"{_shape(examples[0])}, such as {brief(examples[0])}. A combiner may run never, once "
+            "or on its own output, so it must emit what it receives. Have the mapper emit this "
+            "form already: for a mean, (number, 1).",
+            "combiner changes shape",
+        )
+
+
+def _shape(value: Any) -> str:
+    """Coarse on purpose: a sum of ints may be a float, and a set may become a sorted list."""
+    if isinstance(value, Number):
+        return "a number"
+    if isinstance(value, str):
+        return "text"
+    if isinstance(value, Mapping):
+        return "a dict"
+    if isinstance(value, tuple | list | set | frozenset | deque) or hasattr(value, "__array__"):
+        return "a sequence"
+    return "None" if value is None else f"a {type(value).__name__}"

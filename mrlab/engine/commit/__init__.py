@@ -1,0 +1,1 @@
+"""The commit: a job's output folder appears whole, or not at all."""

@@ -1,0 +1,1 @@
+"""What a task prints goes to its log, and never into its output."""

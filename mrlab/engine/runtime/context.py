@@ -1,0 +1,91 @@
+"""`ctx`: what a step can know about its task."""
+
+import random
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from operator import index
+from pathlib import Path
+from typing import Any
+
+from mrlab import config
+from mrlab.config import Config
+from mrlab.counters import FRAMEWORK, JOB_GROUP, CounterName
+from mrlab.errors import RuleError, UnknownNameError
+from mrlab.errors.messages import brief
+from mrlab.formats.splits import Split
+
+
+class Cache(dict[str, Path]):
+    def __missing__(self, name: str) -> Path:
+        raise UnknownNameError(
+            f"The cache has no {name!r}. It holds {list(self)}. Add files with mr.Job(cache=[...])."
+        )
+
+
+class Context:
+    """The third parameter of a step, or `self.ctx` in a class.
+
+    conf: the job's properties.  cache: name to path.  path: the file being read.
+    task: the task's number.  count: adds to a counter.  random: seeded for this task.
+    key: the full key of the current value.
+
+    >>> import mrlab as mr
+    >>> def by_file(offset, line, ctx):
+    ...     ctx.count("Lines", ctx.path)
+    ...     yield ctx.path, line
+    >>> mr.Job(mapper=by_file).run(mr.text({"a.txt": "x\\ny\\n"})).counters["Lines", "a.txt"]
+    2
+    """
+
+    def __init__(
+        self,
+        conf: Config,
+        cache: Mapping[str, Path],
+        task: int,
+        counters: dict[CounterName, int],
+        role: str,
+    ) -> None:
+        self.conf, self.cache, self.task = conf, Cache(cache), task
+        self.path: str | None = None
+        self.split: Split | None = None  # of a map task
+        self.role, self.attempt = role, 0
+        self.scratch = Path()  # a folder for temporary files, which goes with the job
+        self.resources = ExitStack()  # closed when the task ends, however it does
+        self.current_key: Callable[[], Any] = lambda: None
+        self.on_random: Callable[[], None] = lambda: None
+        self._counters = counters
+
+    @property
+    def key(self) -> Any:
+        """The full key of the current value. In a secondary sort it moves with the loop."""
+        return self.current_key()
+
+    @cached_property
+    def random(self) -> random.Random:
+        """Seeded for this task, so a retry draws the same numbers."""
+        self.on_random()
+        return random.Random(f"{self.conf[config.SEED]} {self.role} {self.task}")
+
+    def count(self, group: str, name: str, n: int = 1) -> None:
+        """Add `n` to a counter of your own."""
+        try:
+            self._counters[group, name] += index(n)
+        except (KeyError, TypeError):
+            self._new_counter(group, name, n)
+
+    def _new_counter(self, group: Any, name: Any, n: Any) -> None:
+        if not (isinstance(group, str) and isinstance(name, str) and hasattr(n, "__index__")):
+            raise RuleError(
+                "ctx.count takes a group, a name and a whole number, as in "
+                f'ctx.count("Lines", "bad", 1), not {brief((group, name, n))}.'
+            )
+        if group in (FRAMEWORK, JOB_GROUP):
+            raise RuleError(f"The group {group!r} is Hadoop's own. Choose another name.")
+        limit = self.conf.get_int(config.MAX_COUNTERS)
+        if sum(isinstance(counter, tuple) for counter in self._counters) >= limit:
+            raise RuleError(
+                f"A job may have {limit} counters, and {brief((group, name))} is one more. To "
+                f"count per key, yield pairs. The limit is the property {config.MAX_COUNTERS}."
+            )
+        self._counters[group, name] = index(n)

@@ -1,0 +1,1 @@
+"""Ready-made steps and partitioners, as in Hadoop's library."""

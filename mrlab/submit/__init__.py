@@ -1,0 +1,1 @@
+"""From the arguments of `Job.run` to a plan that the engine can run."""

@@ -1,0 +1,159 @@
+"""The distributed cache: side files that every task can read, with archives unpacked."""
+
+import os
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import IO, Any
+
+from mrlab import config
+from mrlab.config import Config
+from mrlab.errors import InputError, JobError
+from mrlab.errors.messages import brief
+from mrlab.formats.base import InputFormat
+from mrlab.formats.files import ARCHIVES, File, files_below, locate
+from mrlab.formats.versions import Version
+
+
+def cache_entries(cache: Any) -> dict[str, Any]:
+    """Name to source, from a path, a list or a dict. As in Hadoop, `path#name` gives a name."""
+    if isinstance(cache, Mapping):
+        named = [(name, _only_file(source)) for name, source in cache.items()]
+    else:
+        sources = cache if isinstance(cache, list | tuple) else [] if cache is None else [cache]
+        named = [entry for source in sources for entry in _named(source)]
+    entries: dict[str, Any] = {}
+    for name, source in named:
+        if name in entries:
+            raise JobError(f"Two cached files are named {name!r}. Use cache={{name: path, ...}}.")
+        entries[name] = source
+    return entries
+
+
+def _named(source: Any) -> list[tuple[str, Any]]:
+    if isinstance(source, InputFormat):
+        return [entry for path in source.paths for entry in _named(path)]
+    if isinstance(source, File):
+        return [(source.name, source)]
+    path = os.fspath(_only_file(source))
+    if "#" in path and not os.path.exists(path):
+        path, _, name = path.rpartition("#")
+        return [(name, path)]
+    return [(Path(path).name, path)]
+
+
+def _only_file(source: Any) -> Any:
+    if isinstance(source, InputFormat) and len(source.paths) == 1:
+        return source.paths[0]
+    if not isinstance(source, str | os.PathLike | File):
+        raise JobError(
+            f"The cache holds paths or mr.text(...), not {brief(source)}. "
+            "Give a Python value to tasks through conf={...}."
+        )
+    return source
+
+
+def cached_versions(entries: Mapping[str, Any]) -> list[Version]:
+    """Note the state of each file that goes into the cache from a file system."""
+    versions = []
+    for source in entries.values():
+        if not isinstance(source, File):
+            fs, path = locate(source)
+            files = files_below(fs, path) if fs.isdir(path) else [path]
+            versions += [Version.of(fs, file, f"The cached file {file}") for file in files]
+    return versions
+
+
+def localize(entries: Mapping[str, Any], folder: Path, conf: Config) -> dict[str, Path]:
+    """Copy the files, as to a node, so that no task can change the originals."""
+    paths = {}
+    for number, (name, source) in enumerate(entries.items()):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        copier = _Copier(folder / f"cache-{number}", conf.get_int(config.MAX_CACHE_BYTES))
+        try:
+            paths[name] = copier.copy(source)
+        except (
+            OSError,
+            EOFError,
+            RuntimeError,
+            zlib.error,
+            zipfile.BadZipFile,
+            tarfile.TarError,
+        ) as error:
+            raise InputError(f"Cannot put {copier.origin} in the cache: {error}") from None
+    return paths
+
+
+class _Copier:
+    def __init__(self, folder: Path, limit: int) -> None:
+        self.folder, self.limit, self.size, self.origin = folder, limit, 0, ""
+
+    def copy(self, source: Any) -> Path:
+        if not isinstance(source, File):
+            fs, path = locate(source)
+            self.origin = os.fspath(source)
+            if fs.isdir(path):
+                for inner in files_below(fs, path):
+                    with fs.open(inner, "rb") as stream:
+                        self._write(inner[len(path) :].lstrip("/"), _size(stream), stream)
+                return self._unpacked()
+            source = File(path, 0, fs)
+        self.origin = self.origin or source.path
+        with source.open_raw() as stream:
+            if not source.path.lower().endswith(ARCHIVES):
+                return self._write(source.name, _size(stream), stream)
+            is_zip = source.path.lower().endswith((".zip", ".jar"))
+            for member in _zip_members(stream) if is_zip else _tar_members(stream):
+                self._write(*member)
+        return self._unpacked()
+
+    def _unpacked(self) -> Path:
+        self.folder.mkdir(exist_ok=True)
+        return self.folder
+
+    def _write(self, name: str, size: int, stream: IO[bytes] | None) -> Path:
+        """Only folders and plain files are ever made, so no link can lead a later one outside."""
+        parts = PureWindowsPath(name)  # the stricter reading: it knows drives and both slashes
+        if parts.anchor or ".." in parts.parts or (os.name == "nt" and ":" in name):
+            raise OSError(f"its entry {name!r} would be unpacked outside its folder.")
+        self.size += size
+        if self.size > self.limit:
+            raise OSError(
+                f"it holds over {self.limit:,} bytes. "
+                f"The limit is the property {config.MAX_CACHE_BYTES}."
+            )
+        target = self.folder.joinpath(*parts.parts)
+        (target if stream is None else target.parent).mkdir(parents=True, exist_ok=True)
+        if stream is not None:
+            with target.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        return target
+
+
+def _size(stream: IO[bytes]) -> int:
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    return size
+
+
+def _zip_members(stream: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    with zipfile.ZipFile(stream) as archive:
+        for entry in archive.infolist():
+            with archive.open(entry) as content:
+                yield entry.filename, entry.file_size, None if entry.is_dir() else content
+
+
+def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    with tarfile.open(fileobj=stream) as archive:
+        for entry in archive:
+            try:
+                content = archive.extractfile(entry)  # for a link, what it points at in the archive
+            except KeyError:
+                raise OSError(f"its entry {entry.name!r} links to outside its folder.") from None
+            if content is None and not entry.isdir():
+                raise OSError(f"its entry {entry.name!r} is neither a file nor a folder.")
+            linked = content is not None and not entry.isfile()
+            yield entry.name, _size(content) if content and linked else entry.size, content
