@@ -17,7 +17,7 @@ from mrlab.engine.checks.combiner import CombinerRules
 from mrlab.engine.checks.limits import limited_step
 from mrlab.engine.runtime import context
 from mrlab.engine.runtime.ordering import Ordering
-from mrlab.engine.runtime.step import Step
+from mrlab.engine.runtime.step import GroupObserver, Step
 from mrlab.engine.runtime.values import Group
 from mrlab.engine.tasks import call_mapper, call_reducer, group, sort_key_of
 from mrlab.errors import JobError, MapReduceError
@@ -205,7 +205,8 @@ class ReduceDriver(_StepDriver):
             self.counted[0]: sum(len(values) for _, values in self._inputs),
             "Reduce input groups": len(entries) if self.role == "reducer" else 0,
         }
-        return self._drive(step, ctx, call_reducer(step.function, step.groups(groups)), taken)
+        pairs = call_reducer(step.function, step.groups(groups, GroupObserver()))
+        return self._drive(step, ctx, pairs, taken)
 
     def _start(self, ctx: Context, groups: Iterator[Group]) -> tuple[Step, Iterator[Group]]:
         return limited_step(self.role, self._code, ctx, None), groups

@@ -4,12 +4,12 @@ A *split* is the piece of the input that one map task reads. A *segment* is a fi
 pairs, which one map task has made for one reducer. A *part* is the piece of the output that one
 reduce task writes. Reducers are numbered from 0, and each is one reduce task.
 
-`tasks.py` shows what happens inside a task. The `coordinator` has each task run somewhere: in this
-process, in a worker, on Spark or on the simulated cluster. It is the same code everywhere.
+`Job.run` cuts the input into splits, gathers the job's settings in a `Plan`, and calls `run_job`.
+After this file, read `tasks.py`, which shows what happens inside a task.
 
 >>> import mrlab as mr
 >>> job = mr.Job(mapper=mr.token_count_mapper, reducer=mr.sum_reducer, reducers=2)
->>> job.run(mr.text("the cat\\nthe dog\\n"), splits=2).parts  # this calls run_job
+>>> job.run(mr.text("the cat\\nthe dog\\n"), splits=2).parts
 [[('the', 2)], [('cat', 1), ('dog', 1)]]
 """
 
@@ -22,7 +22,12 @@ from mrlab.formats.store import Part
 
 
 def run_job(splits: list[Split], job: Plan, coordinator: Coordinator) -> list[Part]:
-    """Run a map task for each split and a reduce task for each reducer, and return the parts."""
+    """Run a map task for each split and a reduce task for each reducer, and return the parts.
+
+    The coordinator calls `map_task(split, job, attempt)` for each split, and returns the results
+    as a list. It does the same with `reduce_task` for each inbox. It may make those calls in this
+    process, in other processes or on other machines, and the code is the same everywhere.
+    """
     if job.reducers == 0:
         return coordinator.run_map_tasks(map_only_task, splits)
 
@@ -33,10 +38,12 @@ def run_job(splits: list[Split], job: Plan, coordinator: Coordinator) -> list[Pa
 
 
 def shuffle(map_outputs: list[dict[int, Segment]], reducers: int) -> list[list[Segment]]:
-    """Give each reducer the segments that the map tasks have made for it.
+    """List, for each reducer, the segments that the map tasks have made for it.
 
-    On a cluster, this is where pairs cross the network. In the example, strings stand in for
-    segments, and the second map task has no pairs for reducer 0.
+    This only addresses the files. Each reduce task then fetches its own, which on a cluster is
+    when pairs cross the network. The shuffle's sorting and grouping happen inside the tasks.
+
+    In the example, strings stand in for segments, and map task 1 has no pairs for reducer 0.
 
     >>> shuffle([{0: "map 0 for 0", 1: "map 0 for 1"}, {1: "map 1 for 1"}], reducers=2)
     [['map 0 for 0'], ['map 0 for 1', 'map 1 for 1']]

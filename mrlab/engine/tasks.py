@@ -1,18 +1,20 @@
 """What happens inside a task, in the order that a pair goes through it. Read `driver.py` first.
 
-    A map task:     read, map, partition, sort, combine, spill, merge.
+    A map task:     read, map, gather by key, partition, sort, combine, spill.
     A reduce task:  fetch, merge, group, reduce, write.
 
 Most functions here take a stream and give a stream, so a task can handle more data than fits in
-memory. From the sort buffer to the reducer, the pairs of one key travel together as an *entry*:
+memory. Between the mapper and the reducer, the pairs of one key travel together as an *entry*:
 
     (sort key, key, list of values)
 
-So the pairs ("the", 1) and ("the", 1) become the entry ("the", "the", [1, 1]). The sort key is
-what entries are sorted by. It is the key itself, unless the job has a `sort_key` function.
+The sort key is the key itself, unless the job chooses another order. So the pairs ("the", 1) and
+("the", 1) become the entry ("the", "the", [1, 1]). In a job that sorts words by their length, with
+`sort_key=len`, that entry would be (3, "the", [1, 1]).
 
 `job` holds the job's settings. An `attempt` is one try at running a task. It hands out the job's
-functions, reads and writes the files, and keeps the counters and the trace.
+functions, reads and writes the files, and keeps the counters. It also notes what happens, so that
+the views can draw it: the calls that begin with `attempt.note_` do only that.
 """
 
 import heapq
@@ -29,7 +31,7 @@ from mrlab.engine.runtime.attempt import Attempt
 from mrlab.engine.runtime.plan import Plan
 from mrlab.engine.runtime.segments import Segment, bundle
 from mrlab.engine.runtime.sort_buffer import FullBuffer
-from mrlab.engine.runtime.values import Entry, Group, Values
+from mrlab.engine.runtime.values import Entry, Group
 from mrlab.formats.splits import Split
 from mrlab.formats.store import Pair, Part
 from mrlab.writables.hashing import positive_hash
@@ -48,10 +50,10 @@ def map_task(split: Split, job: Plan, attempt: MapAttempt) -> dict[int, Segment]
     records = attempt.read(split)
     pairs = call_mapper(attempt.mapper, records)
 
-    # The pairs gather in memory, in the sort buffer. Whenever it is full, and once at the end,
-    # it is emptied to disk. That is called a spill, and a small task makes only one.
+    # A buffer in memory gathers the pairs into one entry for each key, not yet sorted. It is handed
+    # over whenever it is full, and once at the end. Emptying it to disk is called a spill.
     spills = []
-    for buffer in attempt.fill_sort_buffer(pairs):
+    for buffer in attempt.gather_by_key(pairs):
         spills.append(spill(buffer, job, attempt))
     return merge_spills(spills, attempt)
 
@@ -73,7 +75,7 @@ def call_mapper(mapper: StepFunction, records: Iterable[Pair]) -> Iterator[Pair]
     [('the', 1), ('cat', 1), ('the', 1)]
     """
     for key, value in records:
-        yield from mapper(key, value)
+        yield from mapper(key, value)  # this yields, one by one, all that the mapper yields
 
 
 def spill(buffer: FullBuffer, job: Plan, attempt: MapAttempt) -> dict[int, Segment]:
@@ -81,15 +83,16 @@ def spill(buffer: FullBuffer, job: Plan, attempt: MapAttempt) -> dict[int, Segme
     if job.partitioner is None:
         partitions = partition(buffer.entries, job.reducers)
     else:
-        # A job's own partitioner may look at the value too, so it was asked for every pair, as
-        # the pair went into the buffer.
+        # A job may bring its own function that picks the reducer, called a partitioner. It can
+        # look at the value too, so `gather_by_key` has called it already, for every pair.
         partitions = buffer.as_the_partitioner_chose()
 
     segments = {}
     for reducer_number in sorted(partitions):
         entries = sort(partitions[reducer_number])
-        attempt.trace_sorted(entries, reducer_number)
-        combined = combine(entries, attempt.combiner_passes(reducer_number))
+        attempt.note_sorted(entries, reducer_number)
+        passes = attempt.combiner_passes(reducer_number)  # none, if the job has no combiner
+        combined = combine(entries, passes)
         segments[reducer_number] = attempt.write_map_output(combined, reducer_number)
     return segments
 
@@ -97,8 +100,8 @@ def spill(buffer: FullBuffer, job: Plan, attempt: MapAttempt) -> dict[int, Segme
 def partition(entries: list[Entry], reducers: int) -> dict[int, list[Entry]]:
     """Pick the reducer for each key: it is the key's hash, modulo the number of reducers.
 
-    A key has the same hash in every task and on every machine. So all map tasks send their pairs
-    of that key to the same reducer, and they need not talk to each other.
+    Unlike Python's `hash`, this hash is the same in every process and on every machine. So all map
+    tasks send their pairs of one key to the same reducer, and they need not talk to each other.
 
     >>> positive_hash("cat"), positive_hash("the")
     (128053, 144592)
@@ -127,21 +130,21 @@ def sort(entries: list[Entry]) -> list[Entry]:
 def combine(entries: Iterable[Entry], passes: list[CombinerPass]) -> Iterable[Entry]:
     """Run the combiner over sorted entries, so that fewer pairs have to cross the network.
 
-    A combiner is a reducer that runs in the map task, so it uses `group` and `call_reducer` from
-    below. With one that adds, ("the", "the", [1, 1]) becomes ("the", "the", [2]).
+    You can skip this function on a first reading. A combiner is optional: it is a reducer that runs
+    early, in the map task. With one that adds, ("the", "the", [1, 1]) becomes ("the", "the", [2]).
 
-    There is usually one pass, and none if the job has no combiner. Hadoop may make any number.
+    There is usually one pass. A cluster may make more or none, so `mr.check` tries that too.
     """
     for one_pass in passes:
-        groups = one_pass.watch(group(entries, sort_key_of))
-        pairs = call_reducer(one_pass.combiner, groups)
+        groups = group(entries, sort_key_of)
+        pairs = call_reducer(one_pass.combiner, one_pass.keys_and_values(groups))
         entries = one_pass.as_entries(pairs)
     return entries
 
 
 def merge_spills(spills: list[dict[int, Segment]], attempt: MapAttempt) -> dict[int, Segment]:
     """Make one segment for each reducer out of its segments in all the spills."""
-    if len(spills) == 1:
+    if len(spills) == 1:  # a small task makes only one
         return spills[0]
 
     by_reducer = defaultdict(list)
@@ -152,11 +155,12 @@ def merge_spills(spills: list[dict[int, Segment]], attempt: MapAttempt) -> dict[
     output = {}
     for reducer_number, segments in sorted(by_reducer.items()):
         passes = attempt.combiner_passes(reducer_number)  # after many spills, it runs once more
-        if passes or attempt.compresses:
+        if passes or attempt.compresses_output:
             entries = combine(merge_segments(segments, attempt), passes)
             output[reducer_number] = attempt.write_map_output(entries, reducer_number)
         else:
-            # Merging now would save no bytes, so it is left to the reduce task.
+            # Merging now would save no bytes, so the sorted files travel side by side, counted as
+            # one segment. The reduce task unpacks them, and merges them with all the others.
             output[reducer_number] = bundle(segments)
     return output
 
@@ -166,12 +170,15 @@ def merge_spills(spills: list[dict[int, Segment]], attempt: MapAttempt) -> dict[
 
 def reduce_task(inbox: list[Segment], job: Plan, attempt: ReduceAttempt) -> Part:
     """Turn the segments that the shuffle gave to this reducer into one part of the output."""
-    segments = attempt.fetch(inbox)
+    segments = attempt.fetch(inbox)  # on a cluster, they come over the network
     while len(segments) > MERGE_WIDTH:
         segments = merge_into_fewer(segments, attempt)
     entries = merge_segments(segments, attempt)
-    groups = attempt.watch(group(entries, job.ordering.group_key_of))
-    pairs = call_reducer(attempt.reducer, groups)
+    groups = group(entries, job.ordering.group_key_of)
+
+    # Of each group, the reducer gets the first entry's key, and one stream over the values of all
+    # its entries. They are read from disk as it asks for them, so it can read them only once.
+    pairs = call_reducer(attempt.reducer, attempt.keys_and_values(groups))
     return attempt.write_part(pairs)
 
 
@@ -184,10 +191,10 @@ def merge_into_fewer(segments: list[Segment], attempt: Attempt) -> list[Segment]
     return fewer
 
 
-def merge_segments(segments: list[Segment], attempt: Attempt) -> Iterator[Entry]:
+def merge_segments(segments: list[Segment], attempt: Attempt) -> Iterable[Entry]:
     """Read these segments as one sorted stream."""
     streams = [attempt.read_segment(segment) for segment in segments]
-    return attempt.explain_sort_errors(merge(streams))
+    return attempt.note_errors(merge(streams))
 
 
 def merge(streams: list[Iterator[Entry]]) -> Iterable[Entry]:
@@ -200,33 +207,33 @@ def merge(streams: list[Iterator[Entry]]) -> Iterable[Entry]:
     >>> list(merge([from_map_0, from_map_1]))
     [('cat', 'cat', [1]), ('dog', 'dog', [1]), ('the', 'the', [2]), ('the', 'the', [1])]
     """
+    if len(streams) == 1:
+        return streams[0]
     return heapq.merge(*streams, key=sort_key_of)
 
 
 def group(entries: Iterable[Entry], group_key_of: Callable[[Entry], Any]) -> Iterator[Group]:
-    """Join neighbouring entries that have the same group key into one (key, values) group.
+    """Put neighbouring entries that have the same group key together, for one reducer call.
 
-    The group key is the sort key, unless the job has a `group_key` function. `Values` is a stream
-    over the entries' lists, which is why a reducer can read its values only once.
+    The group key is the sort key, unless the job chooses another. In a word count, the key, the
+    sort key and the group key are all the word.
 
     >>> entries = [("cat", "cat", [1]), ("the", "the", [2]), ("the", "the", [1])]
-    >>> for key, values in group(entries, sort_key_of):
-    ...     print(key, list(values))
-    cat [1]
-    the [2, 1]
+    >>> for word, neighbours in group(entries, sort_key_of):
+    ...     print(word, list(neighbours))
+    cat [('cat', 'cat', [1])]
+    the [('the', 'the', [2]), ('the', 'the', [1])]
     """
-    for group_key, neighbours in groupby(entries, group_key_of):
-        values = Values(group_key, neighbours)
-        yield values.key, values
+    return groupby(entries, group_key_of)
 
 
-def call_reducer(reducer: StepFunction, groups: Iterable[Group]) -> Iterator[Pair]:
-    """Call the reducer once for each group, and pass on every pair that it yields.
+def call_reducer(reducer: StepFunction, keys_and_values: Iterable[Pair]) -> Iterator[Pair]:
+    """Call the reducer once for each key and its values, and pass on every pair that it yields.
 
     >>> def total(word, counts):
     ...     yield word, sum(counts)
     >>> list(call_reducer(total, [("cat", [1]), ("the", [2, 1])]))
     [('cat', 1), ('the', 3)]
     """
-    for key, values in groups:
+    for key, values in keys_and_values:
         yield from reducer(key, values)

@@ -4,12 +4,13 @@ import codecs
 import lzma
 import math
 import zlib
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, count, dropwhile
+from itertools import accumulate, chain, count, islice, repeat
 from operator import add, length_hint
 from typing import IO, Any, cast
 
@@ -83,7 +84,7 @@ class Source:
         self._delimiter = delimiter or None
         self._open = ExitStack()
         self._block = _Block(0, b"", None, [])
-        self.long_offsets = True  # making a Long costs as much as all the rest of reading a line
+        self.with_offsets = True  # they cost more than all the rest of reading a line
         self.record_span: tuple[int, int] | None = None  # set by readers whose record is no line
         self.record_number: int | None = None  # set by readers of files that have no lines
         self.skipped: Counter[str] = Counter()  # such as "empty rows"; they become counters
@@ -104,8 +105,9 @@ class Source:
         """(offset, line) for each line that belongs to this range and starts from `skip_to` on."""
         skip_to = max(skip_to, self._end_of_header())
         blocks = self._open.enter_context(closing(self._blocks(keep_ends)))
-        records = ((block, block.records(keep_ends, self.long_offsets)) for block in blocks)
-        return chain.from_iterable(block.skipping(lines, skip_to) for block, lines in records)
+        return chain.from_iterable(
+            block.skipping(block.records(keep_ends, self.with_offsets), skip_to) for block in blocks
+        )
 
     def spans(self, skip_to: int = 0) -> Iterator[Line]:
         """Give the lines of this range, each with the offsets of its start and its end."""
@@ -262,9 +264,11 @@ class _Block:
         lengths = map(len, cut_lines(self._data, self._delimiter))
         return list(accumulate(lengths, initial=self._offset))
 
-    def records(self, keep_ends: bool, long_offsets: bool) -> Iterator[tuple[Any, str]]:
+    def records(self, keep_ends: bool, with_offsets: bool) -> Iterator[tuple[Any, str]]:
+        if not with_offsets:
+            return zip(repeat(None), self._unread)
         offsets = self.offsets if keep_ends or self._delimiter else self._quick_offsets()
-        return zip(map(Long, offsets) if long_offsets else offsets, self._unread, strict=False)
+        return zip(map(Long, offsets), self._unread, strict=False)
 
     def spans(self) -> Iterator[Line]:
         return zip(self.offsets, self.offsets[1:], self._unread, strict=False)
@@ -273,7 +277,7 @@ class _Block:
         """Leave out those of this block's records that start before an offset."""
         if self._offset >= skip_to:
             return records
-        return dropwhile(lambda record: record[0] < skip_to, records)
+        return islice(records, bisect_left(self.offsets, skip_to), None)
 
     def _quick_offsets(self) -> Iterable[int]:
         """In ASCII with one kind of line end, the lines' lengths tell without cutting again."""

@@ -22,7 +22,10 @@ def snapshot(value: Any) -> Any:
     if kind in ATOMS:
         return value
     if kind is tuple:
-        return value if ATOMS.issuperset(map(type, value)) else tuple(map(snapshot, value))
+        for field in value:  # for a few fields, a loop is quicker than `map`
+            if type(field) not in ATOMS:
+                return tuple(map(snapshot, value))
+        return value
     if kind is list or kind is set:
         return value.copy() if ATOMS.issuperset(map(type, value)) else kind(map(snapshot, value))
     if kind is dict:

@@ -90,7 +90,8 @@ class KeyTypes:
 
     def admit(self, key: Any) -> Any:
         if type(key) is tuple:
-            signature = tuple(map(type, key))
+            # Most keys that are tuples are pairs, and `map` would cost four times as much.
+            signature = (type(key[0]), type(key[1])) if len(key) == 2 else tuple(map(type, key))
             if signature in self._flat:
                 return key
         else:

@@ -1,6 +1,6 @@
 """How many bytes Hadoop's file of a segment would have."""
 
-from itertools import chain
+from itertools import chain, repeat
 from operator import mul
 from typing import Any
 
@@ -16,7 +16,7 @@ class SegmentBytes:
     """Hadoop writes the key again with every value, and a length before each of the two.
 
     >>> counted = SegmentBytes(None)
-    >>> counted.add(["the"], [[1, 1]])
+    >>> counted.add(["the"], [2], [1, 1])
     >>> counted.records, counted.data, counted.close()
     (2, 16, 26)
     """
@@ -27,21 +27,17 @@ class SegmentBytes:
         self._compressor = codec.compressor() if codec else None
         self._compressed = 0
 
-    def add(self, keys: list[Any], lists: list[list[Any]]) -> None:
-        """Count these keys, each with its list of values."""
-        counts, key_sizes = list(map(len, lists)), sizes(keys)
-        records = sum(counts)
-        data, lengths = measure(list(chain.from_iterable(lists)))
-        data += sum(map(mul, key_sizes, counts))
-        if vint_size(max(key_sizes)) == 1:
-            lengths += records
-        else:
-            lengths += sum(map(mul, map(vint_size, key_sizes), counts))
-        self.records += records
-        self.data += data
-        self.raw += data + lengths
+    def add(self, keys: list[Any], counts: list[int] | None, values: list[Any]) -> None:
+        """Count these keys, which have so many of the values each. Without `counts`, it is one."""
+        key_data, key_lengths = measure(keys) if counts is None else _repeated(keys, counts)
+        data, lengths = measure(values)
+        self.records += len(values)
+        self.data += key_data + data
+        self.raw += key_data + data + key_lengths + lengths
         if self._compressor:
-            self._compressed += len(self._compressor.compress(_hadoop_bytes(keys, lists)))
+            each_key = chain.from_iterable(map(repeat, map(serialize, keys), counts or repeat(1)))
+            pairs = map(_framed, each_key, map(serialize, values))
+            self._compressed += len(self._compressor.compress(b"".join(pairs)))
 
     def close(self) -> int:
         """Return the size on the wire."""
@@ -51,10 +47,27 @@ class SegmentBytes:
         return self._compressed + len(end) + CHECKSUM_SIZE
 
 
-def _hadoop_bytes(keys: list[Any], lists: list[list[Any]]) -> bytes:
+class KnownBytes(SegmentBytes):
+    """Stands in for counting where the totals are known already."""
+
+    def __init__(self, records: int, data: int, lengths: int) -> None:
+        super().__init__(None)
+        self.records, self.data = records, data
+        self.raw += data + lengths
+
+    def add(self, keys: list[Any], counts: list[int] | None, values: list[Any]) -> None:
+        pass
+
+
+def _repeated(keys: list[Any], counts: list[int]) -> tuple[int, int]:
+    """Return the bytes of the keys, each written so many times, and the bytes of their lengths."""
+    each = sizes(keys)
+    data = sum(map(mul, each, counts))
+    if vint_size(max(each)) == 1:
+        return data, sum(counts)
+    return data, sum(map(mul, map(vint_size, each), counts))
+
+
+def _framed(key: bytes, value: bytes) -> bytes:
     """Only compression needs the real bytes, since how far they shrink cannot be worked out."""
-    pieces = []
-    for key, values in zip(map(serialize, keys), lists, strict=True):
-        key_length = vint(len(key))
-        pieces += [key_length + vint(len(value)) + key + value for value in map(serialize, values)]
-    return b"".join(pieces)
+    return vint(len(key)) + vint(len(value)) + key + value

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from mrlab import counters
@@ -38,27 +39,27 @@ class CombinerPass:
     def combiner(self) -> Method:
         return self._step.function
 
-    def watch(self, groups: Iterable[Group]) -> Iterator[Group]:
-        """Pass the groups on, past the schedule, the checks and the trace."""
+    def keys_and_values(self, groups: Iterable[Group]) -> Iterator[Pair]:
+        """Turn each group into the arguments of a call, past the schedule, checks and trace."""
         groups = in_value_order(groups, self._plan.schedule, self._seed)
         if self._has_cleanup:
             groups = self._rules.noting_keys(groups)
-        return self._step.groups(self._tap.groups(groups))
+        return self._step.groups(groups, self._tap)
 
     def as_entries(self, pairs: Iterable[Pair]) -> Iterator[Entry]:
         """Turn the combiner's pairs into sorted entries again."""
-        batches = self._step.batches(pairs)
         if self._has_cleanup:
-            yield from self._sorted_again(batches)
-        else:
-            for batch in batches:
-                yield from self._entries(batch)
+            return self._sorted_again(self._batches(pairs))
+        return chain.from_iterable(map(self._entries, self._batches(pairs)))
+
+    def _batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
+        yield from self._step.batches(pairs)
         self._attempt.count(counters.COMBINE_INPUT_RECORDS, self._step.values_given)
         self._attempt.count(counters.COMBINE_OUTPUT_RECORDS, self._step.emitted)
 
     def _entries(self, batch: Batch) -> Iterator[Entry]:
-        lists = [[value] for value in batch.values]
-        return zip(self._plan.ordering.orders(batch.keys), batch.keys, lists, strict=True)
+        orders = self._plan.ordering.orders(batch.keys)
+        return zip(orders, batch.keys, zip(batch.values), strict=True)
 
     def _sorted_again(self, batches: Iterator[Batch]) -> Iterator[Entry]:
         """What cleanup emits comes last, in any order. Hadoop would merge it as if sorted."""

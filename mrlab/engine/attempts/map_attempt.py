@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import chain
 from typing import Any
 
 from mrlab import config, counters
 from mrlab.engine.accounting.merge_passes import intermediate_passes
+from mrlab.engine.accounting.segment_bytes import KnownBytes, SegmentBytes
 from mrlab.engine.attempts.combiner_pass import CombinerPass
 from mrlab.engine.attempts.reading import RecordReader
 from mrlab.engine.attempts.running import running
@@ -54,7 +56,7 @@ class MapAttempt(Attempt):
         return self.step.function
 
     @property
-    def compresses(self) -> bool:
+    def compresses_output(self) -> bool:
         return self.codec is not None
 
     def read(self, split: Split) -> Iterator[Pair]:
@@ -62,20 +64,19 @@ class MapAttempt(Attempt):
         reader = self.resources.enter_context(RecordReader(self, split, self._tap))
         return self.step.records(reader.records())
 
-    def fill_sort_buffer(self, pairs: Iterable[Pair]) -> Iterator[FullBuffer]:
+    def gather_by_key(self, pairs: Iterable[Pair]) -> Iterator[FullBuffer]:
         """Gather the pairs, and hand the buffer out each time that it must be spilled."""
         buffers = SortBuffer(self.plan, self._partitioner).fill(self.step.batches(pairs))
-        for buffer in buffers:
+        for buffer in self.resources.enter_context(closing(buffers)):
             self._spill, before = self._spills, self.counted(counters.SPILLED_RECORDS)
+            self._buffer = buffer
             yield buffer
-            buffer.entries.clear()  # or they would stay in memory while the buffer fills again
             written = self.counted(counters.SPILLED_RECORDS) - before
-            self.result.events.append(
-                Spill(self.id, self._spills, buffer.records, buffer.bytes, written)
-            )
+            size = buffer.data + buffer.lengths
+            self.result.events.append(Spill(self.id, self._spills, buffer.records, size, written))
             self._spill, self._spills, self._file = None, self._spills + 1, self.new_file()
 
-    def trace_sorted(self, entries: list[Entry], partition: int) -> None:
+    def note_sorted(self, entries: list[Entry], partition: int) -> None:
         self._tap.sorted(entries, self._spills, partition)
 
     def combiner_passes(self, partition: int) -> list[CombinerPass]:
@@ -93,7 +94,10 @@ class MapAttempt(Attempt):
 
     def write_map_output(self, entries: Iterable[Entry], partition: int) -> Segment:
         sample = SegmentSample(self._tap)
-        segment = write_segment(entries, self._file, self.pair_bytes, self.codec, sample.add)
+        counted = SegmentBytes(self.codec)
+        if self.plan.reducers == 1 and not (self.plan.combiner or self.codec):  # all, unchanged
+            counted = KnownBytes(self._buffer.records, self._buffer.data, self._buffer.lengths)
+        segment = write_segment(entries, self._file, self.pair_bytes, counted, sample.add)
         segment.sample = sample.runs
         if self._spill is not None:
             self._spilled[partition].append(segment)

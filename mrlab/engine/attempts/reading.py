@@ -41,7 +41,7 @@ class RecordReader(ExitStack):
             source = self._source = self.enter_context(input.source(piece, self._attempt.conf))
             mapper.ctx.path, calls_before = piece.path, mapper.calls
             plain_lines = type(input).read is InputFormat.read
-            source.long_offsets = not (plain_lines and ignores_key(mapper.code))
+            source.with_offsets = not (plain_lines and ignores_key(mapper.code))
             ours = input.read.__module__.startswith("mrlab.formats")
             records = iter(input.read(source) if ours else _guarded(input, source))
             head = list(islice(records, 1))
@@ -78,10 +78,11 @@ class RecordReader(ExitStack):
             place += f", {'record' if source.record_number else 'line'} {error.line:,}"
         error.where = {"input": place} | error.where
         error.hint = _hint(error, self._split) or error.hint
-        if error.phase == "map" and error.record and "record" in error.where:
-            key, value = error.record
-            error.record = key, self._split.input.value_for_views(value)
-            error.where["record"] = brief(error.record)
+        if source and "record" in error.where:
+            record = self._tap.shown((self._mapper.key, self._mapper.value), source)
+            error.where["record"] = brief(record)
+            if error.phase == "map":
+                error.record = record
 
 
 def _hint(error: StepError, split: Split) -> str:

@@ -9,12 +9,12 @@ from mrlab.engine.checks.limits import limited_step
 from mrlab.engine.runtime.attempt import Attempt
 from mrlab.engine.runtime.binding import Method
 from mrlab.engine.runtime.plan import Plan, ReduceTask, TaskResult
-from mrlab.engine.runtime.segments import Segment, empty_segment
+from mrlab.engine.runtime.segments import Segment, empty_segment, unpacked
 from mrlab.engine.runtime.value_order import in_value_order
 from mrlab.engine.runtime.values import Group
 from mrlab.engine.tracing.lineage import FocusedReduceTap
 from mrlab.engine.tracing.reduce_tap import ReduceTap
-from mrlab.formats.store import Part
+from mrlab.formats.store import Pair, Part
 
 
 def attempt_reduce(
@@ -37,8 +37,8 @@ class ReduceAttempt(Attempt):
         self.progress = self._progress
 
     def _progress(self) -> float:
-        values = self.step.value
-        in_this_call = values.pairs_seen if values and values.stream else 0
+        reader = self.step.reader
+        in_this_call = reader.pairs if reader else 0
         return (self.step.values_given + in_this_call) / max(1, self.step.input_pairs)
 
     @property
@@ -58,14 +58,14 @@ class ReduceAttempt(Attempt):
         self.count(counters.SPILLED_RECORDS, pairs)  # Hadoop writes them once more
         self._tap = (FocusedReduceTap if self.tracing.focus else ReduceTap)(self, inbox)
         self._tap.shuffled(self._task, empty)
-        return [piece for segment in inbox for piece in segment.pieces or [segment]]
+        return unpacked([segment for segment in inbox if segment.records], self.plan.ordering)
 
-    def watch(self, groups: Iterable[Group]) -> Iterator[Group]:
-        """Pass the groups on, past the schedule, the checks and the trace."""
+    def keys_and_values(self, groups: Iterable[Group]) -> Iterator[Pair]:
+        """Turn each group into the arguments of a call, past the schedule, checks and trace."""
         groups = in_value_order(groups, self.plan.schedule, str(self.id))
         if self._group_check:
             groups = self._group_check.groups(groups)
-        return self.step.groups(self._tap.groups(groups))
+        return self.step.groups(groups, self._tap)
 
     def finish(self) -> None:
         self._tap.finish()

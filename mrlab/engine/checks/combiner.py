@@ -7,7 +7,7 @@ from typing import Any
 
 from mrlab.engine.runtime.ordering import Ordering
 from mrlab.engine.runtime.step import Step
-from mrlab.engine.runtime.values import Group
+from mrlab.engine.runtime.values import Entry, Group
 from mrlab.errors import RuleError
 from mrlab.errors.messages import brief
 from mrlab.writables import sortable
@@ -25,9 +25,11 @@ class CombinerRules:
 
     def noting_keys(self, groups: Iterable[Group]) -> Iterator[Group]:
         """Pass the groups on, and remember their keys for cleanup."""
-        for key, values in groups:
-            values.report_entries(lambda entry: self._received.add(sortable(entry[1])))
-            yield key, values
+        return ((group_key, map(self._noted, entries)) for group_key, entries in groups)
+
+    def _noted(self, entry: Entry) -> Entry:
+        self._received.add(sortable(entry[1]))
+        return entry
 
     def _check(self, key: Any, value: Any) -> None:
         step = self._step

@@ -7,7 +7,7 @@ segments. A group that was reduced twice shows up when those are merged, however
 import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from mrlab.engine.runtime.attempt import Attempt
@@ -39,14 +39,15 @@ class GroupCheck:
     def groups(self, groups: Iterable[Group]) -> Iterator[Group]:
         """Pass the groups on. One that comes again is refused before the reducer trips over it."""
         number = self._attempt.id.number
-        for key, values in groups:
-            if values.group_key in self._first_keys:
-                first = _Call(self._first_keys[values.group_key], number)
-                raise _reduced_twice(self._attempt.plan.ordering, first, _Call(key, number))
-            self._first_keys[values.group_key] = key
+        for group_key, entries in groups:
+            first = _, key, _ = next(entries)
+            if group_key in self._first_keys:
+                earlier = _Call(self._first_keys[group_key], number)
+                raise _reduced_twice(self._attempt.plan.ordering, earlier, _Call(key, number))
+            self._first_keys[group_key] = key
             if len(self._first_keys) >= _IN_MEMORY:
                 self.store()
-            yield key, values
+            yield group_key, chain([first], entries)
 
     def store(self) -> None:
         names, number = map(repr, self._first_keys), self._attempt.id.number  # text has an order

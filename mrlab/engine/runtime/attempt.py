@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from mrlab import config
 from mrlab.config import Config
+from mrlab.engine.accounting.segment_bytes import SegmentBytes
 from mrlab.engine.runtime.context import Context
 from mrlab.engine.runtime.plan import Task, TaskResult
 from mrlab.engine.runtime.segments import Segment, shuffle_codec, write_segment
@@ -60,12 +61,16 @@ class Attempt:
 
     def write_segment(self, entries: Iterable[Entry]) -> Segment:
         """Store sorted entries that this task will read again itself."""
-        return write_segment(entries, self.new_file(), self.pair_bytes)
+        return write_segment(entries, self.new_file(), self.pair_bytes, SegmentBytes(None))
 
-    def explain_sort_errors(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def note_errors(self, entries: Iterable[Entry]) -> Iterable[Entry]:
         """Pass the entries on. A comparison that fails is the sort key's fault, not a step's."""
-        with self.plan.ordering.comparing():
-            yield from entries
+
+        def explained() -> Iterator[Entry]:
+            with self.plan.ordering.comparing():
+                yield from entries
+
+        return explained() if self.plan.ordering.sort_key else entries
 
     def write_part(self, pairs: Iterable[Pair]) -> Part:
         """Store the pairs of the task's step as its part of the job's output."""

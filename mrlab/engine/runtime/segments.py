@@ -1,8 +1,8 @@
 """A segment is a file of sorted entries for one reducer. Spills and the shuffle consist of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -36,13 +36,43 @@ class Segment:
             segment.file.delete()
 
     def entries(self, ordering: Ordering) -> Iterator[Entry]:
-        """Read the entries, a block at a time. Their sort keys are worked out again."""
+        """Read the entries, a block at a time, and a bundle's pieces one after the other."""
+        blocks = (
+            piece.block(number, ordering)
+            for piece in self.pieces or [self]
+            for number in piece.blocks
+        )
+        return chain.from_iterable(blocks)
 
-        def block(number: int) -> Iterator[Entry]:
-            keys, lists = self.file.read(number)
-            return zip(ordering.orders(keys), keys, lists, strict=True)
+    def block(self, number: int, ordering: Ordering) -> Iterator[Entry]:
+        keys, counts, values = self.file.read(number)
+        return zip(ordering.orders(keys), keys, _cut(values, counts), strict=True)
 
-        return chain.from_iterable(map(block, self.blocks))
+
+def unpacked(segments: list[Segment], ordering: Ordering) -> list[Segment]:
+    """Return the sorted files that these segments consist of, ready to be merged.
+
+    Sorted input often gives files that follow each other in order. They become one, to be read in
+    turn. Finding that out costs two blocks of each, so small files are not looked at.
+    """
+    files = [piece for segment in segments for piece in segment.pieces or [segment]]
+    if len(files) < 2 or sum(len(file.blocks) for file in files) < 5 * len(files):
+        return files
+    for earlier, later in pairwise(files):
+        *_, (last, _, _) = earlier.block(earlier.blocks[-1], ordering)
+        first, _, _ = next(later.block(later.blocks[0], ordering))
+        with ordering.comparing():
+            if first < last:
+                return files
+    return [bundle(files)]
+
+
+def _cut(values: list[Any], counts: list[int] | None) -> Iterator[Sequence[Any]]:
+    """Cut a block's values into those of each key. Without `counts`, each key has one."""
+    if counts is None:
+        return zip(values)
+    ends = list(accumulate(counts))
+    return map(values.__getitem__, map(slice, chain([0], ends), ends))
 
 
 def bundle(segments: list[Segment]) -> Segment:
@@ -59,11 +89,11 @@ def write_segment(
     entries: Iterable[Entry],
     file: BlockFile,
     pair_bytes: float,
-    codec: Codec | None = None,
+    counted: SegmentBytes,
     on_block: Callable[[list[Entry]], None] | None = None,
 ) -> Segment:
     """Store sorted entries, and count their bytes. `pair_bytes` is a guess at a pair's size."""
-    counted, numbers = SegmentBytes(codec), []
+    numbers = []
 
     def pairs_per_block() -> int:
         average = max(1, pair_bytes, counted.data / max(1, counted.records))
@@ -71,8 +101,10 @@ def write_segment(
 
     for block in _blocks(entries, pairs_per_block):
         keys, lists = list(map(itemgetter(1), block)), list(map(itemgetter(2), block))
-        counted.add(keys, lists)
-        numbers.append(file.append((keys, lists)))
+        values = list(chain.from_iterable(lists))  # one list is quicker to store than many
+        counts = None if len(values) == len(keys) else list(map(len, lists))
+        counted.add(keys, counts, values)
+        numbers.append(file.append((keys, counts, values)))
         if on_block:
             on_block(block)
     return Segment(file, numbers, counted.records, counted.data, counted.raw, counted.close())
@@ -106,4 +138,4 @@ def shuffle_codec(conf: Config) -> Codec | None:
 
 def empty_segment(conf: Config) -> Segment:
     """Hadoop sends a few bytes even for a partition without pairs. We only count them."""
-    return write_segment([], BlockFile(), 0, shuffle_codec(conf))
+    return Segment(BlockFile(), size=SegmentBytes(shuffle_codec(conf)).close())

@@ -1,13 +1,15 @@
 """The sort buffer holds map output in memory, by key, until it must be spilled."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import repeat
 from operator import add, mul
 from typing import Any
 
 from mrlab.engine.accounting.buffer_space import BufferSpace
+from mrlab.engine.runtime.garbage import no_collections
 from mrlab.engine.runtime.partitioner import OwnPartitioner
 from mrlab.engine.runtime.plan import Plan
 from mrlab.engine.runtime.step import Batch
@@ -22,7 +24,8 @@ class FullBuffer:
     entries: list[Entry]
     choices: list[int]  # the job's own partitioner's, for each entry, if there are several reducers
     records: int
-    bytes: int  # with the lengths
+    data: int  # the bytes of the keys and values
+    lengths: int  # the bytes that say how long each is
 
     def as_the_partitioner_chose(self) -> dict[int, list[Entry]]:
         if not self.choices:
@@ -49,9 +52,9 @@ class SortBuffer:
         # While every value is the same, counting the keys costs half as much as storing it.
         self._tally: Counter[Any] = Counter()
         self._tallied: Any = None
-        self._records = self._bytes = 0
+        self._records = self._data = self._lengths = 0
 
-    def fill(self, batches: Iterable[Batch]) -> Iterator[FullBuffer]:
+    def fill(self, batches: Iterable[Batch]) -> Generator[FullBuffer, None, None]:
         """Take in map output, and yield the buffer's content whenever Hadoop would spill it."""
         for batch in batches:
             count, choices = len(batch.keys), self._partitioner.take()
@@ -61,7 +64,7 @@ class SortBuffer:
             else:
                 yield from self._one_by_one(batch, choices)
         if self._records:
-            yield self._emptied()
+            yield from self._hand_over()
 
     def _one_by_one(self, batch: Batch, choices: list[int]) -> Iterator[FullBuffer]:
         """Find the very pair at which the buffer is full."""
@@ -79,7 +82,7 @@ class SortBuffer:
                 if index > start:
                     hold(start, index)
                 start = index
-                yield self._emptied()
+                yield from self._hand_over()
                 self._space.restart()
             self._space.add_record(key_size, key_size + value_size)
         hold(start, len(batch.keys))
@@ -96,7 +99,8 @@ class SortBuffer:
         else:
             _append_each(self._lists, labels, values)
         self._records += len(values)
-        self._bytes += batch.size + batch.lengths
+        self._data += batch.size
+        self._lengths += batch.lengths
 
     def _labels(self, keys: list[Any]) -> list[Any]:
         """Return what to file these keys under. A dict would take 0.0 and -0.0 for one key."""
@@ -112,31 +116,31 @@ class SortBuffer:
         deque(map(list.extend, map(self._lists.__getitem__, self._tally), values), maxlen=0)
         self._tally.clear()
 
-    def _emptied(self) -> FullBuffer:
+    def _hand_over(self) -> Iterator[FullBuffer]:
+        """Yield the content once, to be spilled, and then free it."""
         keys, lists = self._take_lists()
         choices = []
         if self._by_choice:
             choices, keys = [label[0] for label in keys], [label[1] for label in keys]
         if self._keys:
             keys = [self._keys.get(label, label) for label in keys]
-        records, size = self._records, self._bytes
+        totals = self._records, self._data, self._lengths
         self._clear()  # first, so that the entries can take its memory
-        entries = list(zip(self._plan.ordering.orders(keys), keys, lists, strict=True))
-        return FullBuffer(entries, choices, records, size)
+        orders = self._plan.ordering.orders(keys)
+        with nullcontext() if self._plan.combiner else no_collections():
+            buffer = FullBuffer(list(zip(orders, keys, lists, strict=True)), choices, *totals)
+            del orders, keys, lists
+            yield buffer
+            buffer.entries.clear()
 
     def _take_lists(self) -> tuple[list[Any], list[list[Any]]]:
         """Return the labels, and each one's list of values."""
-        if len(self._lists) > len(self._tally):
-            self._store_tally()
-            return list(self._lists), list(self._lists.values())
+        for label in self._lists.keys() & self._tally.keys():
+            self._lists[label] += [self._tallied] * self._tally.pop(label)
         # Keys with equal counts share one list, which nothing ever changes.
-        labels = list(self._lists) + [label for label in self._tally if label not in self._lists]
-        shared = {count: [self._tallied] * count for count in {0, *self._tally.values()}}
-        lists = list(map(shared.__getitem__, map(self._tally.__getitem__, labels)))
-        for at, earlier in enumerate(self._lists.values()):
-            earlier += lists[at]
-            lists[at] = earlier
-        return labels, lists
+        shared = {count: [self._tallied] * count for count in set(self._tally.values())}
+        tallied = map(shared.__getitem__, self._tally.values())
+        return [*self._lists, *self._tally], [*self._lists.values(), *tallied]
 
 
 def _append_each(lists: defaultdict[Any, list[Any]], labels: list[Any], items: list[Any]) -> None:

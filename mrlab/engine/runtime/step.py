@@ -1,9 +1,8 @@
 """A step is one run of a mapper, combiner or reducer. It takes in the pairs that they emit."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from types import FrameType, NoneType
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from mrlab.engine.runtime.binding import (
 )
 from mrlab.engine.runtime.context import Context
 from mrlab.engine.runtime.failures import step_error
-from mrlab.engine.runtime.values import Group
+from mrlab.engine.runtime.values import Group, GroupReader, Values
 from mrlab.errors import InputError, RuleError, StepError
 from mrlab.errors.messages import brief
 from mrlab.formats.store import Pair
@@ -45,6 +44,21 @@ class Batch(NamedTuple):
     constant: bool  # whether all the values are the same, as the ones of a count are
 
 
+class GroupObserver:
+    """Is told of those calls of a reducer or combiner that it asks for. This one asks for none."""
+
+    followed: Container[Any] = ()  # the group keys whose calls it sees begin and end
+    few_values = 2**62  # it also sees the end of each call that has more values than this
+
+    def before_calls(self) -> None: ...
+
+    def begin(self, group_key: Any, reader: GroupReader) -> None: ...
+
+    def end(self, pairs: int) -> None: ...
+
+    def after_calls(self) -> None: ...
+
+
 class Step:
     """Knows which call is running, so that an error or an event can say where a pair came from.
 
@@ -60,6 +74,7 @@ class Step:
         self.key: Any = None  # these two went into the latest call
         self.value: Any = None
         self.calls = self.values_given = 0
+        self.reader: GroupReader | None = None  # of the current call, unless its group is simple
         self.emitted = self.emitted_bytes = self.key_bytes = 0
         self.value_types: dict[type, Any] = {}  # each with an example
         self.input_pairs = self.input_bytes = 0  # that the step has in hand, and may emit again
@@ -74,6 +89,7 @@ class Step:
         self._uniform = False  # whether every pair of this batch has those two types
         self._pairs: Any = ()  # the generator that is emitting, or one that yields from it
         self._batch_pairs = 1  # grows while pairs prove small
+        self._methods: dict[str, Method] = {}
         ctx.current_key = self._current_key
 
     # What goes in
@@ -81,15 +97,15 @@ class Step:
     @property
     def function(self) -> Method:
         """The mapper's `map`, or the reducer's `reduce`, with its ctx filled in."""
-        return self._methods[main_method(self.role)]
+        return self._bound()[main_method(self.role)]
 
-    @cached_property
-    def _methods(self) -> dict[str, Method]:
+    def _bound(self) -> dict[str, Method]:
         try:
-            return bind(self.role, self.code, self.ctx, self._checked)
+            self._methods = self._methods or bind(self.role, self.code, self.ctx, self._checked)
         except (Exception, SystemExit) as error:
             failure = self._failure(error)
             raise failure from failure.__cause__
+        return self._methods
 
     def _checked(self, result: Any) -> CheckedPairs:
         pairs = CheckedPairs(result)
@@ -103,25 +119,39 @@ class Step:
             self.calls += 1
             yield record
 
-    def groups(self, groups: Iterable[Group]) -> Iterator[Group]:
-        """Pass a reducer's groups on, and end each one's values when its call has ended."""
-        for group in groups:
-            self.key, values = group
-            self.value = values
+    def groups(self, groups: Iterable[Group], observer: GroupObserver) -> Iterator[Pair]:
+        """Turn each group into a reducer's (key, values), which end when their call has ended."""
+        observer.before_calls()
+        followed = observer.followed
+        for group_key, entries in groups:
+            first, second = next(entries), next(entries, None)
+            _, key, some_values = first
+            self.value = values = Values()
+            self.key = values.key = key
+            values.started = False
             self.calls += 1
-            if self.calls <= _STRICT_CALLS:
-                values.read_strictly()
-            yield group
-            values.stream = None
-            if values.later is not None:
-                values.skip_unread()
-            self.values_given += values.pairs_seen
+            if second is None and group_key not in followed and self.calls > _STRICT_CALLS:
+                values.stream = iter(some_values)
+                yield key, values
+                values.stream, pairs = None, len(some_values)
+                if pairs > observer.few_values:
+                    observer.end(pairs)
+            else:
+                self.reader = GroupReader(values, chain(filter(None, [first, second]), entries))
+                if group_key in followed:
+                    observer.begin(group_key, self.reader)
+                yield key, values
+                values.stream = None
+                pairs, self.reader = self.reader.finish(), None
+                observer.end(pairs)
+            self.values_given += pairs
+        observer.after_calls()
 
     # What comes out
 
     def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
         """Run setup, then take the pairs of all the calls, and then run cleanup."""
-        methods = self._methods
+        methods = self._bound()
         try:
             yield from self._hook("setup")
             self.method, self._pairs = main_method(self.role), pairs
@@ -186,7 +216,8 @@ class Step:
         self._key_type = self._own_key_value_type = None
 
     def unwatch(self, watcher: Watcher) -> None:
-        self._watchers = [other for other in self._watchers if other != watcher]
+        if watcher in self._watchers:
+            self._watchers = [other for other in self._watchers if other != watcher]
 
     def _batch(self, keys: list[Any], values: list[Any]) -> Batch:
         key_type, value_type = (self._key_type, self._value_type) if self._uniform else (None, None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from mrlab.engine.runtime.ordering import ORDER
 from mrlab.engine.runtime.schedule import Schedule
-from mrlab.engine.runtime.values import Entry, Group, Values
+from mrlab.engine.runtime.values import Entry, Group
 
 Reorder = Callable[[list[Any]], None]
 
@@ -16,15 +16,9 @@ def in_value_order(groups: Iterable[Group], schedule: Schedule, seed: str) -> It
     """Return the groups with their values in the order that the schedule asks for."""
     if schedule.value_order == "input":
         return groups
-    if schedule.value_order == "reversed":
-        return _reordered_groups(groups, list.reverse)
-    return _reordered_groups(groups, random.Random(f"{schedule.seed} {seed}").shuffle)
-
-
-def _reordered_groups(groups: Iterable[Group], reorder: Reorder) -> Iterator[Group]:
-    for _, values in groups:
-        reordered = Values(values.group_key, _reordered(values.entries(), reorder))
-        yield reordered.key, reordered
+    rng = random.Random(f"{schedule.seed} {seed}")
+    reorder = list.reverse if schedule.value_order == "reversed" else rng.shuffle
+    return ((group_key, _reordered(entries, reorder)) for group_key, entries in groups)
 
 
 def _reordered(entries: Iterator[Entry], reorder: Reorder) -> Iterator[Entry]:

@@ -1,12 +1,13 @@
 """The values of one group, as a reducer gets them: a stream that can be read once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NoReturn
 
 from mrlab.errors import RuleError
 
-Entry = tuple[Any, Any, list[Any]]  # what a key is sorted by, the key, and some of its values
+Entry = tuple[Any, Any, Sequence[Any]]  # what a key is sorted by, the key, and some of its values
+Group = tuple[Any, Iterator[Entry]]  # a group key, and the neighbouring entries that have it
 
 _RULE = "values are a stream"
 _REMEDY = "If they fit in memory, first make a list of them, as in list(values)."
@@ -30,60 +31,12 @@ class Values:
     On a cluster they stream from disk, because a group may be larger than memory.
     """
 
-    __slots__ = ("first_entry", "group_key", "key", "later", "pairs_seen", "started", "stream")
+    __slots__ = ("key", "started", "stream")
 
-    def __init__(self, group_key: Any, entries: Iterator[Entry]) -> None:
-        self.first_entry = _, self.key, values = next(entries)  # `key` follows the current value
-        self.group_key = group_key
-        self.pairs_seen = len(values)
-        self.started = False
-        self.stream: Iterator[Any] | None = iter(values)  # it is None once the call has ended
-        self.later: _LaterEntries | None = None
-        second = next(entries, None)
-        if second is not None:
-            self.read_strictly(chain([second], entries))
-
-    def read_strictly(self, entries: Iterator[Entry] | None = None) -> "_LaterEntries":
-        """Go entry by entry, so that even an iterator that outlives its call raises an error."""
-        if self.later is None:
-            self.later = _LaterEntries(entries or iter(()))
-            self.stream = chain.from_iterable(self._lists(self.later))
-        return self.later
-
-    def _lists(self, later: "_LaterEntries") -> Iterator[list[Any]]:
-        if self.stream is None:
-            raise _gone()
-        yield self.first_entry[2]
-        try:
-            for entry in later.entries:
-                _, self.key, values = entry
-                self.pairs_seen += len(values)
-                if later.listeners:
-                    later.tell(entry)
-                yield values
-        except Exception as error:
-            later.failure = error
-            raise
-        if self.stream is None:
-            raise _gone()
-
-    def entries(self) -> Iterator[Entry]:
-        """Take the group's entries, in place of reading its values."""
-        return chain([self.first_entry], self.later.entries if self.later else ())
-
-    def report_entries(self, listener: Callable[[Entry], None]) -> None:
-        """Have `listener` see every entry of the group, whether or not the reducer reads it."""
-        self.read_strictly().listeners.append(listener)
-        listener(self.first_entry)
-
-    def skip_unread(self) -> None:
-        """Count the entries that the reducer has left. This is called when its call has ended."""
-        assert self.later is not None
-        if self.later.failure:  # the reducer has caught it, but values are missing
-            raise self.later.failure
-        for entry in self.later.entries:
-            self.pairs_seen += len(entry[2])
-            self.later.tell(entry)
+    # These are set by whoever makes it, since an __init__ would add a fifth to the cost of a call.
+    key: Any  # of the current value
+    stream: Iterator[Any] | None  # it is None once the call has ended
+    started: bool
 
     def __iter__(self) -> Iterator[Any]:
         if self.stream is None:
@@ -120,19 +73,40 @@ class Values:
         return f"<the values of {self.key!r}: a stream; list(values) shows them>"
 
 
-class _LaterEntries:
-    """A group's entries after its first. Most groups have none, and do without this."""
+class GroupReader:
+    """Feeds `Values` entry by entry. A group of one entry that no one traces does without it.
 
-    __slots__ = ("entries", "failure", "listeners")
+    Even an iterator that outlives its call then raises an error.
+    """
 
-    def __init__(self, entries: Iterator[Entry]) -> None:
-        self.entries = entries
-        self.listeners: list[Callable[[Entry], None]] = []
-        self.failure: Exception | None = None
+    def __init__(self, values: Values, entries: Iterator[Entry]) -> None:
+        self._values, self._entries = values, entries
+        self._failure: Exception | None = None
+        self.listeners: list[Callable[[Entry], None]] = []  # they see each entry, read or not
+        self.pairs = 0  # so far
+        values.stream = chain.from_iterable(self._lists())
 
-    def tell(self, entry: Entry) -> None:
-        for listener in self.listeners:
-            listener(entry)
+    def _lists(self) -> Iterator[Sequence[Any]]:
+        values = self._values
+        try:
+            for entry in self._entries:
+                _, values.key, some_values = entry
+                self.pairs += len(some_values)
+                for listener in self.listeners:
+                    listener(entry)
+                yield some_values
+        except Exception as error:
+            self._failure = error
+            raise
+        if values.stream is None:
+            raise _gone()
 
-
-Group = tuple[Any, Values]
+    def finish(self) -> int:
+        """Skip the entries that the call has left unread, and return the number of all pairs."""
+        if self._failure:  # the reducer has caught it, but values are missing
+            raise self._failure
+        for entry in self._entries:
+            self.pairs += len(entry[2])
+            for listener in self.listeners:
+                listener(entry)
+        return self.pairs

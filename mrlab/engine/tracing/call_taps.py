@@ -1,16 +1,16 @@
 """Traces the calls of a combiner or reducer for the followed keys, and what those calls emit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from mrlab import trace
-from mrlab.engine.runtime.step import Step
-from mrlab.engine.runtime.values import Entry, Group, Values
+from mrlab.engine.runtime.step import GroupObserver, Step
+from mrlab.engine.runtime.values import Entry, GroupReader
 from mrlab.engine.tracing.map_tap import MapTap
 from mrlab.engine.tracing.tap import FEW, Tap, copy_for_trace, yield_fields
 
 
-class CallTap:
+class CallTap(GroupObserver):
     """`followed` are group keys. What setup and cleanup emit is traced too."""
 
     def __init__(self, tap: Tap, step: Step, followed: Iterable[Any]) -> None:
@@ -24,21 +24,16 @@ class CallTap:
     def new_yield(self, *fields: Any) -> trace.Yield:
         return trace.Output(self.tap.task, *fields)
 
-    def groups(self, groups: Iterable[Group]) -> Iterator[Group]:
-        """Pass the groups on. This starts after setup, and ends before cleanup."""
+    def before_calls(self) -> None:
         self.step.unwatch(self._emitted)
-        followed = self.followed
-        for group in groups:
-            if group[1].group_key in followed and self.tap.affords():
-                self.begin(group[1])
-                yield group
-                self.step.unwatch(self._emitted)
-            else:
-                yield group
+
+    def after_calls(self) -> None:
         self._listen()
 
-    def begin(self, values: Values) -> None:
-        call = self.new_call(self.step.calls, values.key, values.group_key, [], 0)
+    def begin(self, group_key: Any, reader: GroupReader) -> None:
+        if not self.tap.affords():
+            return
+        call = self.new_call(self.step.call, self.step.key, group_key, [], 0)
 
         def given(entry: Entry) -> None:
             _, key, some_values = entry
@@ -46,8 +41,11 @@ class CallTap:
             call.pairs += [(key, value) for value in self.tap.some(some_values, len(call.pairs))]
 
         self.tap.events.append(call)
-        values.report_entries(given)
+        reader.listeners.append(given)
         self._listen()
+
+    def end(self, pairs: int) -> None:
+        self.step.unwatch(self._emitted)
 
     def _listen(self) -> None:
         self._shown = 0

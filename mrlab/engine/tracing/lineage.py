@@ -12,7 +12,8 @@ from mrlab.engine.runtime.context import Context
 from mrlab.engine.runtime.partitioner import OwnPartitioner
 from mrlab.engine.runtime.plan import MapTask
 from mrlab.engine.runtime.segments import Segment
-from mrlab.engine.runtime.values import Entry, Values
+from mrlab.engine.runtime.step import GroupObserver
+from mrlab.engine.runtime.values import Entry, GroupReader
 from mrlab.engine.tracing.map_tap import MapTap
 from mrlab.engine.tracing.reduce_tap import ReduceTap
 from mrlab.engine.tracing.tap import Tap, yield_fields
@@ -112,9 +113,10 @@ class FocusedReduceTap(ReduceTap):
         self._values_kept = 0
         self.step.watch(self._result)
 
-    def begin(self, values: Values) -> None:
-        super().begin(values)
-        values.report_entries(partial(self._given, self.step.calls))
+    def begin(self, group_key: Any, reader: GroupReader) -> None:
+        if self.tap.budget > 0:
+            reader.listeners.append(partial(self._given, self.step.calls - 1))
+        super().begin(group_key, reader)
 
     def _given(self, call: int, entry: Entry) -> None:
         order, key, values = entry
@@ -141,22 +143,25 @@ class FocusedReduceTap(ReduceTap):
                 self.tap.events.append(trace.Dependent(self.tap.task, call))
 
     def _alone(self, entries: list[Entry]) -> list[int] | None:
-        values = Values(None, iter(entries))
-        pairs = _one_call(self.tap.attempt, (values.key, values))
+        pairs = _one_call(self.tap.attempt, (None, iter(entries)))
         if pairs is None:
             return None
         return [fingerprint(value) for key, value in pairs if sortable(key) == self._wanted]
 
 
 def _one_call(attempt: Attempt, given: Pair, path: str | None = None) -> list[Pair] | None:
-    """Return what a new instance of the task's step emits from one call, or None if it fails."""
+    """Return what a new instance of the task's step emits from one record or group.
+
+    If it fails, return None.
+    """
     role = attempt.step.role
     ctx = Context(attempt.conf, attempt.plan.cache, attempt.id.number, {}, role)
     ctx.path = path
     step = limited_step(role, attempt.step.code, ctx, None)
     pairs: list[Pair] = []
     try:
-        emitted = (pair for call in step.records([given]) for pair in step.function(*call))
+        calls = step.records([given]) if role == "mapper" else step.groups([given], GroupObserver())
+        emitted = (pair for call in calls for pair in step.function(*call))
         for batch in step.batches(emitted):
             if batch.method not in ("setup", "cleanup"):
                 pairs += zip(batch.keys, batch.values, strict=True)

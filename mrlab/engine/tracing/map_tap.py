@@ -46,12 +46,16 @@ class MapTap(Tap):
             self._read(self._mapper.calls, record, source)
             yield record
 
+    def shown(self, record: Pair, source: Source) -> Pair:
+        """Return the current record as the trace and errors may show it."""
+        key, value = record
+        if not source.with_offsets and source.span:  # the mapper has no use for its offset
+            key = source.span[0]
+        return key, self._input.value_for_views(value)
+
     def _read(self, call: int, record: Pair, source: Source) -> None:
         start, end = source.span or (None, None)
-        key, value = (
-            copy_for_trace(record[0]),
-            copy_for_trace(self._input.value_for_views(record[1])),
-        )
+        key, value = map(copy_for_trace, self.shown(record, source))
         self.events.append(trace.Read(self.task, call, source.path, start, end, key, value))
 
     def range_read(self, source: Source, first: tuple[int, int] | None, records: int) -> None:

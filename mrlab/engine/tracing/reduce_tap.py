@@ -1,14 +1,13 @@
 """Traces a reduce task: its shuffle, the keys that the map tasks followed, and its hottest keys."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from mrlab import trace
 from mrlab.engine.runtime.attempt import Attempt
 from mrlab.engine.runtime.plan import ReduceTask
 from mrlab.engine.runtime.segments import Segment
-from mrlab.engine.runtime.values import Group
 from mrlab.engine.tracing.call_taps import CallTap
 from mrlab.engine.tracing.tap import Tap
 from mrlab.writables import size_of, vint_size
@@ -23,6 +22,7 @@ class ReduceTap(CallTap):
         tap = Tap(attempt, attempt.tracing.budget + 2 * len(followed))
         super().__init__(tap, attempt.step, attempt.plan.ordering.groups(followed))
         self._hottest: list[tuple[int, int, Any]] = []  # a heap of (values, -call, key)
+        self.few_values = 0
 
     def shuffled(self, task: ReduceTask, empty: Segment) -> None:
         """Trace what the task fetched from each map task, and the merge of it all."""
@@ -48,16 +48,14 @@ class ReduceTap(CallTap):
         if sum(len(values) for _, values, _ in segment.sample) < segment.records:
             self.tap.attempt.result.complete = False
 
-    def groups(self, groups: Iterable[Group]) -> Iterator[Group]:
-        least = 0  # values that a group must exceed to be among the hottest
-        for group in super().groups(groups):
-            yield group
-            if group[1].pairs_seen > least:
-                heapq.heappush(self._hottest, (group[1].pairs_seen, -self.step.calls, group[0]))
-                if len(self._hottest) > _HOT_KEYS:
-                    heapq.heappop(self._hottest)
-                if len(self._hottest) == _HOT_KEYS:
-                    least = self._hottest[0][0]
+    def end(self, pairs: int) -> None:
+        super().end(pairs)
+        if pairs > self.few_values:
+            heapq.heappush(self._hottest, (pairs, -self.step.calls, self.step.key))
+            if len(self._hottest) > _HOT_KEYS:
+                heapq.heappop(self._hottest)
+            if len(self._hottest) == _HOT_KEYS:
+                self.few_values = self._hottest[0][0]
 
     def finish(self) -> None:
         for count, _, key in sorted(self._hottest, reverse=True):

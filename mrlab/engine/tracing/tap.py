@@ -1,6 +1,7 @@
 """What all taps share: a budget of events, and copies of values that are fit to keep."""
 
 import linecache
+from collections.abc import Sequence
 from typing import Any
 
 from mrlab import trace
@@ -28,7 +29,7 @@ class Tap:
         self.budget -= events
         return True
 
-    def some(self, values: list[Any], have: int = 0) -> list[Any]:
+    def some(self, values: Sequence[Any], have: int = 0) -> list[Any]:
         """Return all of a key's values while the trace is complete, and else the first few."""
         shown = values if self.attempt.result.complete else values[: max(0, FEW - have)]
         return list(map(copy_for_trace, shown))
