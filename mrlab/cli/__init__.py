@@ -45,12 +45,11 @@ def start(folder: Path, lab_options: tuple[str, ...], no_lab: bool) -> None:
     """
     if str(folder).startswith("-"):
         raise click.UsageError("Give DIR before JupyterLab's options.")
-    added = lessons.copy_lessons(folder)
+    added = lessons.copy_missing("notebooks", "*.ipynb", folder)
     kept = len(lessons.lessons()) - len(added)
     click.echo(f"Lessons in {folder / 'notebooks'}: {len(added)} added, {kept} already there.")
-    click.echo(
-        f"Exercises in {folder / 'exercises'}: {len(lessons.copy_exercises(folder))} files added."
-    )
+    added = lessons.copy_missing("exercises", "[!.]*/[!._]*", folder)
+    click.echo(f"Exercises in {folder / 'exercises'}: {len(added)} files added.")
     if not no_lab:
         raise SystemExit(lessons.open_lab(folder, lab_options))
 
@@ -68,9 +67,8 @@ def list_data() -> None:
     for entry in data_sets().values():
         here = sum(file.is_in(folder) for file in entry.files)
         size = sum(file.bytes for file in entry.files) / 1000
-        click.echo(
-            f"\n{entry.name}: {here} of {len(entry.files)} files here, {size:,.0f} kB in all"
-        )
+        files = f"{here} of {len(entry.files)} files here"
+        click.echo(f"\n{entry.name}: {files}, {size:,.0f} kB in all")
         click.echo(f"  {entry.title}\n  Credit: {entry.credit}\n  Terms: {entry.terms}")
 
 

@@ -18,8 +18,9 @@ from mrlab.errors.messages import suggestion
 from mrlab.formats.files import comma_separated
 from mrlab.submit.cache import cache_entries
 
+PAIRS: dict[str, Any] = {"multiple": True, "metavar": "NAME=VALUE"}
 _OPTIONS = [
-    click.option("-D", "defined", multiple=True, metavar="NAME=VALUE", help="Set a property."),
+    click.option("-D", "defined", **PAIRS, help="Set a property."),
     click.option("-conf", "conf_files", multiple=True, metavar="XML", help="Read properties."),
     click.option("-fs", metavar="URL", help="The file system of paths that name none."),
     click.option("-jt", metavar="WHERE", help="local, spark, or spark://host:port."),
@@ -39,7 +40,7 @@ generic_options = partial(with_options, _OPTIONS)
 
 
 class HadoopCommand(click.Command):
-    """Its long options have one dash, which click would take for a cluster of short ones."""
+    """This command's long options have one dash, which click would take for short ones."""
 
     several = "-input", "-file"  # these take all the words up to the next option
 
@@ -87,7 +88,7 @@ class Generic:
 
     @cached_property
     def conf(self) -> Config:
-        """Weakest first: -fs and -jt, the -conf files, and -D."""
+        """Merge the properties. -D beats the -conf files, which beat -fs and -jt."""
         places = {config.DEFAULT_FS: self.fs, config.TRACKER: self.jt}
         given = {name: value for name, value in places.items() if value is not None}
         defined = ({name: value} for name, value in map(assignment, self.defined))
@@ -139,14 +140,11 @@ def _properties_in(path: str) -> dict[str, str]:
         root = ElementTree.parse(path).getroot()
     except (OSError, ElementTree.ParseError, ValueError) as error:
         raise JobError(f"Cannot read {path} as Hadoop's XML of properties: {error}") from None
-    found = [
-        (item.findtext("name", item.get("name")), item.findtext("value", item.get("value")))
-        for item in root
-    ]
-    complete = [(name.strip(), value) for name, value in found if name and value is not None]
-    if root.tag != "configuration" or len(complete) < len(found):
+    names = [item.findtext("name", item.get("name")) for item in root]
+    values = [item.findtext("value", item.get("value")) for item in root]
+    if root.tag != "configuration" or not all(names) or None in values:
         raise JobError(
             f"{path} must be a <configuration> of <property> elements, each with a <name> and a "
             "<value>."
         )
-    return dict(complete)
+    return {str(name).strip(): str(value) for name, value in zip(names, values, strict=True)}

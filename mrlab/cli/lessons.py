@@ -22,19 +22,11 @@ def first_lesson() -> Path:
     return next(lesson for lesson in lessons() if lesson.name.startswith("01"))
 
 
-def copy_lessons(folder: Path) -> list[Path]:
-    return _copy(lessons(), "notebooks", folder)
-
-
-def copy_exercises(folder: Path) -> list[Path]:
-    return _copy(sorted(course_folder("exercises").glob("[!.]*/[!._]*")), "exercises", folder)
-
-
-def _copy(files: list[Path], name: str, folder: Path) -> list[Path]:
-    """Add the files that `folder/name` lacks. A file that is there is never touched."""
+def copy_missing(name: str, pattern: str, folder: Path) -> list[Path]:
+    """Add the course's files that `folder/name` lacks. A file that is there is never touched."""
     added = []
     try:
-        for file in files:
+        for file in sorted(course_folder(name).glob(pattern)):
             target = folder / name / file.relative_to(course_folder(name))
             if not os.path.lexists(target):
                 write_whole(target, _blank(file) if file.suffix == ".ipynb" else file.read_bytes())
@@ -45,7 +37,7 @@ def _copy(files: list[Path], name: str, folder: Path) -> list[Path]:
 
 
 def _blank(path: Path) -> bytes:
-    """Without outputs, solutions and hidden tests."""
+    """Return a notebook without its outputs, solutions and hidden tests."""
     notebook = json.loads(path.read_bytes())
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
@@ -60,14 +52,11 @@ def open_lab(folder: Path, options: Sequence[str] = ()) -> int:
     command = [sys.executable, "-P", "-m", "jupyterlab", f"--LabApp.default_url={first}", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         command.append("--allow-root")
-    environment = dict(os.environ)
-    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # If nbgrader is installed, its instructors' tabs would crowd a student's lab.
-    settings = [
-        str(Path(__file__).with_name("lab_settings")),
-        os.environ.get("JUPYTER_CONFIG_PATH"),
-    ]
-    environment["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    settings = Path(__file__).with_name("lab_settings")
+    environment = dict(os.environ)
+    for name, path in ("PATH", Path(sys.executable).parent), ("JUPYTER_CONFIG_PATH", settings):
+        environment[name] = os.pathsep.join(filter(None, [str(path), os.getenv(name)]))
     if shared := shared_folder():
         environment["MRLAB_DATA"] = str(shared)  # a kernel starts in its notebook's folder
     lab = subprocess.Popen(command, cwd=folder, env=environment)

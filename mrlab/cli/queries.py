@@ -4,46 +4,33 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mrlab.cli.generic import HadoopCommand, assignment, with_options
+from mrlab.cli.generic import PAIRS, HadoopCommand, assignment, with_options
 from mrlab.cli.run import imported
-from mrlab.cli.running import EXIT_CODES, html_option, reporting, workers_option
+from mrlab.cli.running import EXIT_CODES, FILE, html_option, reporting, workers_option
 from mrlab.relational.casts import as_text
 from mrlab.relational.session import HEADER, Session, read_script
 from mrlab.writables.types import utf8
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
+_OPTIONS = [
+    click.option("-f", "file", type=FILE, help="The script."),
+    click.option("-e", "text", metavar="STATEMENTS", help="The script itself."),
+    click.option("-D", "--hiveconf", "defined", **PAIRS, help="Set a property."),
+    click.option(
+        "-p", "-param", "--hivevar", "variables", **PAIRS, help="A variable for the script."
+    ),
+    workers_option,
+    html_option,
+]
 
 
 def _shared(command: Callable[..., Any]) -> click.Command:
-    options = [
-        click.option("-f", "file", type=_FILE, help="The script."),
-        click.option("-e", "text", metavar="STATEMENTS", help="The script itself."),
-        click.option(
-            "-D",
-            "--hiveconf",
-            "defined",
-            multiple=True,
-            metavar="NAME=VALUE",
-            help="Set a property.",
-        ),
-        click.option(
-            "-p",
-            "-param",
-            "--hivevar",
-            "variables",
-            multiple=True,
-            metavar="NAME=VALUE",
-            help="A variable for the script.",
-        ),
-        workers_option,
-        html_option,
-    ]
-    return click.command(cls=HadoopCommand, epilog=EXIT_CODES)(with_options(options, command))
+    return click.command(cls=HadoopCommand, epilog=EXIT_CODES)(with_options(_OPTIONS, command))
 
 
 @_shared
@@ -57,13 +44,11 @@ def hive(warehouse: str, **options: Any) -> None:
             return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=as_text)
         return "NULL" if value is None else as_text(value)
 
-    _run(
-        lambda **own: Warehouse(warehouse, **own), lambda row: "\t".join(map(cell, row)), **options
-    )
+    _run(partial(Warehouse, warehouse), lambda row: "\t".join(map(cell, row)), **options)
 
 
 @_shared
-@click.argument("script", required=False, type=_FILE)
+@click.argument("script", required=False, type=FILE)
 @click.option("-x", type=click.Choice(["local", "mapreduce"]), expose_value=False, hidden=True)
 @click.option("--functions", metavar="MODULE", help="A Python file with the functions for DEFINE.")
 def pig(script: Path | None, file: Path | None, functions: str | None, **options: Any) -> None:
@@ -98,12 +83,12 @@ def _run(
         for result in session.results(script, dict(map(assignment, variables))):
             if result.columns and session.conf.get_bool(HEADER, False):
                 click.echo(utf8("\t".join(result.columns)), stdout)
+            is_data = result.runs or result.language == "Hive"
             for row in result:
-                is_data = result.runs or result.language == "Hive"
                 click.echo(utf8(line(row) if is_data else "\t".join(row)), stdout)
             for note in *(repr(run.counters) for run in result.runs), *result.warnings:
                 click.echo(note, err=True)
-            if result.message and (result.runs or result.language == "Hive"):
+            if result.message and is_data:
                 click.echo(result.message, err=True)
             shown = result if result.plan or not shown else shown
         if html and shown:

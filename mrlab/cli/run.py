@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from mrlab import config
-from mrlab.cli.generic import Generic, HadoopCommand, assignment, generic_options
+from mrlab.cli.generic import PAIRS, Generic, HadoopCommand, assignment, generic_options
 from mrlab.cli.running import EXIT_CODES, reporting, running_options, submit
 from mrlab.config import Config
 from mrlab.engine.runtime.binding import name_of
@@ -48,7 +48,7 @@ FORMATS: dict[str, Any] = {
 @generic_options
 @running_options
 @click.option("--input-format", metavar="NAME", help=f"{', '.join(FORMATS)}, or MODULE:CLASS.")
-@click.option("--input-option", multiple=True, metavar="NAME=VALUE", help="For the input format.")
+@click.option("--input-option", **PAIRS, help="For the input format.")
 @click.option("--output-format", default="text", type=click.Choice(["text", "sequence"]))
 @click.option("--encoding", help="Of the input, if not UTF-8.")
 @click.option("--errors", help="What to do with bad bytes, such as surrogateescape.")
@@ -63,14 +63,12 @@ def run(
     with reporting():
         generic = Generic.among(options)
         generic.add_libraries()
-        reading = {
-            name: value for name in ("encoding", "errors", "header") if (value := options.pop(name))
-        }
-        jobs = Pipeline(_found(name, (Job, Pipeline), "job")).jobs
-        jobs = [_configured(job, generic) for job in jobs]
-        reading |= {
-            name: _typed(text) for name, text in map(assignment, options.pop("input_option"))
-        }
+        flags = {flag: options.pop(flag) for flag in ("encoding", "errors", "header")}
+        reading = {flag: value for flag, value in flags.items() if value}
+        pipeline = Pipeline(_found(name, (Job, Pipeline), "job"))
+        jobs = [_configured(job, generic) for job in pipeline.jobs]
+        for option, text in map(assignment, options.pop("input_option")):
+            reading[option] = _typed(text)
         kind = _format(input_format) if input_format else jobs[0].input_format or TextInput
         input = _input(kind, list(map(generic.path, comma_separated(inputs))), reading)
         jobs[0] = jobs[0].replace(input_format=None)
@@ -78,7 +76,7 @@ def run(
 
 
 def _typed(text: str) -> Any:
-    """True, 2 and ["a", "b"] are as in Python. All else is text."""
+    """Read True, 2 and ["a", "b"] as Python does. All else is text."""
     try:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError):
@@ -86,11 +84,11 @@ def _typed(text: str) -> Any:
 
 
 def _format(name: str) -> Any:
-    if ":" not in name and name.lower() not in FORMATS:
-        raise JobError(
-            f"--input-format is one of {', '.join(FORMATS)}, or MODULE:CLASS, not {name}."
-        )
-    return _found(name, (type,), "format") if ":" in name else FORMATS[name.lower()]
+    if ":" in name:
+        return _found(name, (type,), "format")
+    if name.lower() in FORMATS:
+        return FORMATS[name.lower()]
+    raise JobError(f"--input-format is one of {', '.join(FORMATS)}, or MODULE:CLASS, not {name}.")
 
 
 def _input(kind: Any, paths: list[str], reading: dict[str, Any]) -> Any:
@@ -112,37 +110,34 @@ def _configured(job: Job, generic: Generic) -> Job:
         for name, value in job.conf.given.items()
         if generic.conf.is_set(name) and name not in config.DEFAULTS
     }
-    return job.replace(
-        conf=Config(job.conf, generic.conf, own), cache={**job.cache, **generic.cache}
-    )
+    conf = Config(job.conf, generic.conf, own)
+    return job.replace(conf=conf, cache={**job.cache, **generic.cache})
 
 
 def _like(default: Any, name: str, conf: Config) -> Any:
-    """A -D is text. A step that has always found a number there must find one again."""
+    """Read a property of -D as the type of the job's default, which its steps expect."""
     readers: dict[type, Any] = {bool: conf.get_bool, int: conf.get_int, float: conf.get_float}
     if isinstance(default, str | None):
         return conf.given[name]
-    if type(default) not in readers:
-        raise JobError(
-            f"-D gives text or a number, and the job's {name} is a {type(default).__name__}."
-        )
-    return readers[
-        float if type(default) is int and re.search("[.eE]", conf[name]) else type(default)
-    ](name)
+    kind = type(default)
+    if kind not in readers:
+        raise JobError(f"-D gives text or a number, and the job's {name} is a {kind.__name__}.")
+    if kind is int and re.search("[.eE]", conf[name]):
+        kind = float
+    return readers[kind](name)
 
 
 def _found(name: str, kinds: tuple[type, ...], what: str) -> Any:
-    """The thing that MODULE:NAME names. A module with only one needs no name."""
+    """Find what MODULE:NAME names. A module with only one candidate needs no name."""
     place, colon, attribute = name.rpartition(":")
     place, attribute = (place, attribute) if colon and attribute.isidentifier() else (name, "")
     candidates = {n: v for n, v in vars(imported(place)).items() if isinstance(v, kinds)}
     if attribute in candidates or (not attribute and len(candidates) == 1):
         return candidates[attribute or next(iter(candidates))]
-    problem = (
-        f"{place} has no {what} {attribute!r}." if attribute else f"Name the {what}: {place}:NAME."
-    )
     hint = suggestion(attribute, candidates) or f" It has {', '.join(candidates) or 'none'}."
-    raise JobError(problem + hint)
+    if attribute:
+        raise JobError(f"{place} has no {what} {attribute!r}.{hint}")
+    raise JobError(f"Name the {what}: {place}:NAME.{hint}")
 
 
 def imported(place: str) -> ModuleType:
@@ -157,10 +152,8 @@ def imported(place: str) -> ModuleType:
             return _from_file(path) if path.is_file() else importlib.import_module(place)
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{place}.".startswith(f"{error.name}."):
-            nearby = (file.stem for file in Path.cwd().glob("*.py"))
-            raise JobError(
-                f"There is no module or file {place}.{suggestion(path.stem, nearby)}"
-            ) from None
+            hint = suggestion(path.stem, (file.stem for file in Path.cwd().glob("*.py")))
+            raise JobError(f"There is no module or file {place}.{hint}") from None
         frames = traceback.extract_tb(users_frames(error.__traceback__))
         own = traceback.format_list([f for f in frames if "importlib" not in f.filename])
         told = "".join([*own, *traceback.format_exception_only(error)]).rstrip()
@@ -168,11 +161,9 @@ def imported(place: str) -> ModuleType:
 
 
 def _from_file(path: Path) -> ModuleType:
-    name = (
-        path.stem
-        if path.stem not in {*sys.modules, *sys.stdlib_module_names}
-        else f"{path.stem}_job"
-    )
+    name = path.stem
+    if name in sys.modules or name in sys.stdlib_module_names:
+        name += "_job"
     spec: Any = importlib.util.spec_from_file_location(name, path)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -20,6 +20,7 @@ EXIT_CODES = """\b
 Exit codes: 0 done; 1 a task failed; 2 the command or the job is wrong;
 3 the input cannot be read; 4 the output cannot be written; 130 interrupted."""
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 _CODES = {JobError: 2, InputError: 3, OutputError: 4}
 
 # Messages name the keywords of Python. Here, they are options.
@@ -47,25 +48,18 @@ def _workers(ctx: click.Context, parameter: click.Parameter, text: str | None) -
 workers_option = click.option(
     "--workers", metavar="N|all", callback=_workers, help="Run tasks in processes."
 )
-html_option = click.option(
-    "--html",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=_page,
-    help="Save the views as a page.",
-)
+html_option = click.option("--html", type=FILE, callback=_page, help="Save the views as a page.")
 _OPTIONS = [
     workers_option,
     click.option("--splits", type=int, help="How many map tasks."),
     click.option("--overwrite", is_flag=True, help="Replace an earlier job's output."),
     html_option,
 ]
-
-
 running_options = partial(with_options, _OPTIONS)
 
 
 class _AsOptions:
-    """Stands for stdout while a job runs: its notes and logs belong on stderr."""
+    """This replaces stdout while a job runs, since its notes and logs belong on stderr."""
 
     encoding = "utf-8"
 
@@ -89,9 +83,7 @@ def in_options(message: str) -> str:
 def reporting() -> Iterator[None]:
     """Turn a failure into a message and an exit code."""
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    fatal = [
-        ending for ending in endings if signal.getsignal(ending) is signal.SIG_DFL
-    ]  # not nohup
+    fatal = [each for each in endings if signal.getsignal(each) is signal.SIG_DFL]  # not nohup
     for ending in fatal:
         signal.signal(ending, signal.default_int_handler)  # so that we clean up
     try:
@@ -102,7 +94,8 @@ def reporting() -> Iterator[None]:
     except MapReduceError as error:
         if isinstance(error, StepError):
             error.hint = in_options(error.hint)
-            traceback.print_exception(error.__cause__, chain=False) if error.__cause__ else None
+            if error.__cause__:
+                traceback.print_exception(error.__cause__, chain=False)
         message = str(error) if isinstance(error, StepError) else in_options(str(error))
         click.echo(f"Error: {message}", err=True)
         codes = (code for kind, code in _CODES.items() if isinstance(error, kind))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mrlab import config
-from mrlab.cli.generic import Generic, HadoopCommand, assignment, generic_options
+from mrlab.cli.generic import PAIRS, Generic, HadoopCommand, assignment, generic_options
 from mrlab.cli.running import EXIT_CODES, reporting, running_options, submit
 from mrlab.config import Config
 from mrlab.errors import JobError
@@ -55,11 +55,11 @@ _MAPS = 2  # the default on a cluster; the local runner forces 1
 @click.option("-combiner", metavar="COMMAND")
 @click.option("-numReduceTasks", "reducers", type=click.IntRange(0), help="0 for a map-only job.")
 @click.option("-partitioner", metavar="CLASS", help="Such as KeyFieldBasedPartitioner.")
-@click.option("-cmdenv", multiple=True, metavar="NAME=VALUE", help="A variable for the scripts.")
+@click.option("-cmdenv", **PAIRS, help="A variable for the scripts.")
 @click.option("-file", multiple=True, metavar="PATH...", help="The older form of -files.")
 @click.option("-inputformat", default="TextInputFormat", metavar="CLASS")
 @click.option("-outputformat", default="TextOutputFormat", metavar="CLASS")
-@click.option("-jobconf", multiple=True, metavar="NAME=VALUE", help="The older form of -D.")
+@click.option("-jobconf", **PAIRS, help="The older form of -D.")
 @click.option("-verbose", is_flag=True, expose_value=False, hidden=True)
 @generic_options
 @running_options
@@ -82,7 +82,7 @@ def streaming(
 
 
 def _job(generic: Generic, options: dict[str, Any]) -> Job:
-    """Takes the job's own flags out of the options."""
+    """Make the job, and take its flags out of the options."""
     env = dict(map(assignment, options.pop("cmdenv")))
     commands = {role: options.pop(role) for role in ("mapper", "combiner", "reducer")}
     reducers, partitioner = options.pop("reducers"), options.pop("partitioner")

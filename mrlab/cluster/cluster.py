@@ -1,4 +1,4 @@
-"""`mr.Cluster`: what a user holds."""
+"""`mr.Cluster` is the user's handle on the simulated cluster."""
 
 import copy
 import dataclasses
@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from mrlab.cluster.costs import Costs
 from mrlab.cluster.faults import read_faults
 from mrlab.cluster.filesystem import Hdfs
-from mrlab.cluster.health import block_map
 from mrlab.cluster.namenode import NameNode
 from mrlab.cluster.settings import Settings
 from mrlab.cluster.shell import run_command
@@ -22,11 +21,12 @@ if TYPE_CHECKING:
     from mrlab.cluster.simulation import Simulation
 
 MOST_NODES = 200
+_FIXED = ["nodes", "racks", "block_size", "replication"]
 _CHANGEABLE = [field.name for field in dataclasses.fields(Settings) if field.name != "topology"]
 
 
 class Cluster(Shown):
-    """A model of a cluster, for `backend=`. Its time is simulated, but its attempts really run.
+    """A cluster is a model, for `backend=`. Its time is simulated, but its attempts really run.
 
     nodes, racks, slots: each node runs so many map tasks at once, and as many reduce tasks.
     block_size, replication: for the files that are written to its HDFS.
@@ -60,33 +60,22 @@ class Cluster(Shown):
         costs: Costs | None = None,
         **unknown: Any,
     ) -> None:
-        refuse_unknown(
-            "Cluster", unknown, ["nodes", "racks", "block_size", "replication", *_CHANGEABLE]
-        )
+        refuse_unknown("Cluster", unknown, [*_FIXED, *_CHANGEABLE])
         number_from("nodes", whole_number("nodes", nodes, 1), 1, MOST_NODES)
         racks = min(2, nodes) if racks is None else whole_number("racks", racks, 1)
         number_from("racks", racks, 1, nodes)
         topology = Topology(nodes, racks)
-        script = read_faults(faults, topology)
+        script, costs = read_faults(faults, topology), costs or Costs()
         self.settings = Settings(
-            topology,
-            slots,
-            seed,
-            failure_rate,
-            script,
-            backups,
-            heartbeat,
-            timeout,
-            costs or Costs(),
+            topology, slots, seed, failure_rate, script, backups, heartbeat, timeout, costs
         )
         size = Config({"block_size": block_size}).get_int("block_size", least=1)
-        copies = (
-            min(3, nodes) if replication is None else whole_number("replication", replication, 1)
-        )
+        copies = min(3, nodes) if replication is None else replication
+        copies = whole_number("replication", copies, 1)
         self.hdfs = Hdfs.around(NameNode(topology, size, copies, seed))
 
     def replace(self, **changes: Any) -> "Cluster":
-        """The same nodes and files, with other faults or rules, such as `backups=False`."""
+        """Return a cluster with the same nodes and files, and other faults or rules."""
         refuse_unknown("Cluster.replace", changes.keys() - _CHANGEABLE, _CHANGEABLE)
         if "faults" in changes:
             changes["faults"] = read_faults(changes["faults"], self.settings.topology)
@@ -95,31 +84,31 @@ class Cluster(Shown):
         return variant
 
     def url(self, path: str) -> str:
-        """A path of this HDFS, as any job, or pandas, can open it."""
+        """Return the URL by which any job, or pandas, can open a path of this HDFS."""
         return self.hdfs.unstrip_protocol(path)
 
     def shell(self, command: str) -> Any:
-        """What `%hdfs` does, such as `cluster.shell("-ls /")`."""
+        """Run a command of `%hdfs`, such as `cluster.shell("-ls /")`."""
         return run_command(self.hdfs, command)
 
     def kill(self, *nodes: int) -> None:
-        """These nodes are dead until they are revived. A fault, in contrast, lasts for one job."""
+        """Kill these nodes until they are revived. A fault, in contrast, lasts for one job."""
         self.hdfs.namenode.dead |= self._checked(nodes)
 
     def revive(self, *nodes: int) -> None:
-        """They come back with the replicas that they had."""
+        """Bring these nodes back, with the replicas that they had."""
         self.hdfs.namenode.dead -= self._checked(nodes)
 
     def heal(self) -> int:
-        """Give the name node time to replace lost replicas. Returns how many it made."""
+        """Let the name node replace lost replicas, and return how many it made."""
         return self.hdfs.namenode.replicate()
 
     def show(self, path: str = "/") -> BlockMap:
-        """The block map."""
-        return block_map(self.hdfs.namenode, self.hdfs._strip_protocol(path))
+        """Show which nodes hold each block of the files under a path."""
+        return self.hdfs.namenode.block_map(self.hdfs._strip_protocol(path))
 
     def simulation(self, conf: Config, progress: bool) -> "Simulation":
-        """The backend for one job."""
+        """Make the backend for one job. SimPy is imported only now."""
         from mrlab.cluster.simulation import Simulation
 
         return Simulation(self.settings, self.hdfs.namenode, conf, progress)

@@ -18,7 +18,7 @@ _HANDLED = (
 
 @dataclass(frozen=True, kw_only=True)
 class Costs:
-    """The simulated machines are slow, so that a few kilobytes take as long as a real block.
+    """Costs set the simulated speeds. They are slow, so that kilobytes take as long as a block.
 
     start: seconds to start an attempt.
     record: seconds for each record that a step reads, and each that a mapper or reducer emits.
@@ -46,9 +46,7 @@ class Costs:
         return size / (self.disk, self.rack, self.remote)[distance]
 
     def work(self, result: TaskResult) -> float:
-        """To run the steps, and to write the task's output to its disk."""
-        written = (
-            result.part.size if result.part is not None else result.counters[c.MATERIALIZED_BYTES]
-        )
+        """Return the seconds that a task takes to run its steps and write its output."""
+        written = result.counters[c.MATERIALIZED_BYTES] if result.part is None else result.part.size
         records = sum(result.counters.get(name, 0) for name in _HANDLED)
         return records * self.record + self.transfer(written, 0)

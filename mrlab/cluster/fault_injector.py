@@ -1,16 +1,11 @@
-"""The script's faults as they happen, and how the name node answers a death."""
+"""The fault injector plays the scripted faults, and replaces the replicas of a dead node."""
 
-from collections.abc import Generator
-from typing import Any
-
-from mrlab.cluster.attempts import Life
+from mrlab.cluster.attempts import Events
 from mrlab.cluster.faults import Fault
 from mrlab.cluster.machines import Node, Replicas
 from mrlab.cluster.master import Master
 from mrlab.errors import JobFailedError
 from mrlab.trace import DIED, NOTICED, REPLICATED, SLOWED, Incident
-
-Copying = Generator[Any, Any, bool]  # ends with whether a replica was made
 
 
 class FaultInjector:
@@ -20,12 +15,12 @@ class FaultInjector:
         self.happened: set[Fault] = set()
         for fault in master.settings.faults:
             if fault.verb != "fail":  # that is up to the attempts
-                self._env.process(self._strike(fault))
+                self._env.process(self._inject(fault))
 
     def _note(self, what: str, node: Node, amount: float = 0) -> None:
         self.incidents.append(Incident(None, what, node.number, self._env.now, amount))
 
-    def _strike(self, fault: Fault) -> Life:
+    def _inject(self, fault: Fault) -> Events:
         yield self._env.timeout(fault.time)
         self.happened.add(fault)
         if fault.kind == "master":
@@ -47,27 +42,28 @@ class FaultInjector:
         for attempt in self._master.attempts:
             if attempt.node is node and not attempt.record.state:
                 attempt.stop()
-        self._env.process(self._silence(node))
+        self._env.process(self._notice_death(node))
 
-    def _silence(self, node: Node) -> Life:
-        """No one is told of a death. The time-out runs from the node's last heartbeat."""
+    def _notice_death(self, node: Node) -> Events:
+        """Notice a death when the time-out has run from the node's last heartbeat."""
         settings = self._master.settings
         yield self._env.timeout(settings.timeout - self._env.now % settings.heartbeat)
         self._note(NOTICED, node)
         self._master.lose(node)
-        held = [block for block in self._machines.blocks.values() if node.number in block.nodes]
-        copies = [self._env.process(self._replicate(block)) for block in held]
+        blocks = [block for block in self._machines.blocks.values() if node.number in block.nodes]
+        copies = [self._env.process(self._replicate(block)) for block in blocks]
         yield self._env.all_of(copies)
         if made := sum(bool(copy.value) for copy in copies):
             self._note(REPLICATED, node, made)
 
-    def _replicate(self, block: Replicas) -> Copying:
+    def _replicate(self, block: Replicas) -> Events:
+        """Copy a block to one more node, and return whether that was possible."""
         machines, costs = self._machines, self._master.settings.costs
-        for home in (machines.nodes[number] for number in machines.new_homes(block)[:1]):
-            distance, source = machines.nearest(block, home) or (0, home.number)
+        while targets := machines.new_homes(block):
+            target = machines.nodes[targets[0]]
+            distance, source = machines.nearest(block, target) or (0, target.number)
             yield self._env.timeout(costs.transfer(block.length, distance))
-            if machines.nodes[source].alive and home.alive and home.number not in block.nodes:
-                block.nodes.append(home.number)
+            if machines.nodes[source].alive and target.alive and target.number not in block.nodes:
+                block.nodes.append(target.number)
                 return True
-            return (yield from self._replicate(block))
         return False

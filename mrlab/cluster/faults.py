@@ -13,7 +13,7 @@ _AT = rf"(?: at (?P<time>{_NUMBER}) ?(?:s|sec|seconds?)?)?"
 _WHICH = r"(?P<which>\d{1,9})"
 _NODES = rf"(?P<kind>node|rack) {_WHICH}"
 _TASK = rf"(?P<kind>map|reduce) {_WHICH}"
-_FORMS = {
+_PATTERNS = {
     "kill node 2 at 30 s": rf"(?P<verb>kill) {_NODES}{_AT}",
     "kill master at 30 s": rf"(?P<verb>kill) (?:the )?(?P<kind>master){_AT}",
     "slow node 1 by 5 at 10 s": rf"(?P<verb>slow) {_NODES}(?: by (?P<amount>{_NUMBER})x?)?{_AT}",
@@ -38,15 +38,20 @@ class Fault:
         return [self.which] if self.kind == "node" else []
 
     def __str__(self) -> str:
-        words = f"{self.verb} {self.kind}" + f" {self.which}" * (self.kind != "master")
-        if self.verb == "fail":
-            return words + f" {self.amount:.0f} times" * (self.amount != 1)
-        words += f" by {self.amount:.12g}" * (self.verb == "slow")
-        return words + f" at {self.time:.12g} s" * bool(self.time or self.verb == "kill")
+        words = f"{self.verb} {self.kind}"
+        if self.kind != "master":
+            words += f" {self.which}"
+        if self.verb == "fail" and self.amount != 1:
+            words += f" {self.amount:.0f} times"
+        if self.verb == "slow":
+            words += f" by {self.amount:.12g}"
+        if self.time or self.verb == "kill":
+            words += f" at {self.time:.12g} s"
+        return words
 
 
 def read_faults(script: Any, topology: Topology) -> tuple[Fault, ...]:
-    """From a list, or a text with commas, semicolons or line breaks between them.
+    """Read faults from a list, or from a text with commas, semicolons or line breaks.
 
     >>> list(map(str, read_faults("Kill node 1 at 30s; fail map 0 twice", Topology(2, 1))))
     ['kill node 1 at 30 s', 'fail map 0 2 times']
@@ -58,10 +63,10 @@ def read_faults(script: Any, topology: Topology) -> tuple[Fault, ...]:
 
 def _fault(phrase: str, topology: Topology) -> Fault:
     words = " ".join(phrase.lower().split()).replace("twice", "2 times").replace("once", "1 time")
-    match = next(filter(None, (re.fullmatch(form, words) for form in _FORMS.values())), None)
+    match = next(filter(None, (re.fullmatch(each, words) for each in _PATTERNS.values())), None)
     if match is None:
-        forms = ", ".join(f'"{form}"' for form in _FORMS)
-        raise JobError(f"Cannot read the fault {brief(phrase.strip())}. Write such as {forms}.")
+        examples = ", ".join(f'"{each}"' for each in _PATTERNS)
+        raise JobError(f"Cannot read the fault {brief(phrase.strip())}. Write such as {examples}.")
     found = match.groupdict()
     fault = Fault(
         found["verb"],

@@ -35,7 +35,6 @@ class Hdfs(fsspec.AbstractFileSystem):  # type: ignore[misc]
 
     @property
     def number(self) -> int:
-        """Clusters are numbered as they are made."""
         return int(self.name.rpartition("-")[2])
 
     @staticmethod
@@ -86,11 +85,15 @@ class Hdfs(fsspec.AbstractFileSystem):  # type: ignore[misc]
         self.namenode.remove(self._strip_protocol(path))
 
     def _rm(self, path: str) -> None:
-        self.rmdir(path) if self.isdir(path) else self.namenode.remove(self._strip_protocol(path))
+        if self.isdir(path):
+            self.rmdir(path)
+        else:
+            self.namenode.remove(self._strip_protocol(path))
 
     def mv(self, path1: str, path2: str, *args: Any, **options: Any) -> None:
         source, target = self._strip_protocol([path1, path2])
-        for path in [source] if self.exists(source) else self.glob(source) or [source]:
+        sources = [source] if self.exists(source) else self.glob(source) or [source]
+        for path in sources:
             inside = posixpath.join(target, posixpath.basename(path))
             self.namenode.rename(path, inside if self.isdir(target) else target)
 
@@ -118,7 +121,7 @@ class Hdfs(fsspec.AbstractFileSystem):  # type: ignore[misc]
 
 
 class _Reader(io.RawIOBase):
-    """Gives a block at a time, so only a task that needs a missing block fails."""
+    """This reads a block at a time, so only a task that needs a missing block fails."""
 
     def __init__(self, namenode: NameNode, path: str) -> None:
         self._namenode, self._path, self._entry = namenode, path, namenode.file(path)
@@ -140,9 +143,8 @@ class _Reader(io.RawIOBase):
             index, within = divmod(self._position, self._entry.block_size)
             if filled and not self._namenode.live(self._entry.blocks[index]):
                 break
-            data = self._namenode.block(self._path, self._entry, index)[within:][
-                : len(buffer) - filled
-            ]
+            block = self._namenode.block(self._path, self._entry, index)
+            data = block[within : within + len(buffer) - filled]
             buffer[filled : filled + len(data)] = data
             filled, self._position = filled + len(data), self._position + len(data)
         return filled
@@ -154,7 +156,9 @@ class _Writer(io.BytesIO):
         self._namenode, self._path = namenode, path
 
     def __exit__(self, kind: Any, *failure: Any) -> None:
-        super().close() if kind else self.close()  # a write that failed leaves the old file
+        if kind:  # a write that failed leaves the old file
+            super().close()
+        self.close()
 
     def close(self) -> None:
         if not self.closed:

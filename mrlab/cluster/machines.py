@@ -19,7 +19,7 @@ class Node:
     suspect: bool = False  # it has run a straggler, so it gets no backup
 
     def finish(self, now: float, seconds: float) -> float:
-        """When it will have done so many seconds' work.
+        """Return the time at which the node will have done so many seconds' work.
 
         >>> Node(0, True, [(4, 10)]).finish(1, 5)
         24.0
@@ -36,7 +36,7 @@ class Node:
 
 @dataclass(eq=False)
 class Replicas:
-    """Of one block."""
+    """This holds the nodes that have a copy of one block, and how many copies it should have."""
 
     path: str
     index: int
@@ -46,7 +46,7 @@ class Replicas:
 
 
 class Share(NamedTuple):
-    """So many bytes of a split lie in this block."""
+    """A share is the number of a split's bytes that lie in one block."""
 
     size: int
     block: Replicas
@@ -54,16 +54,17 @@ class Share(NamedTuple):
 
 class Machines:
     def __init__(self, settings: Settings, namenode: NameNode) -> None:
-        self.topology, self._namenode = settings.topology, namenode
+        self.settings, self.topology, self._namenode = settings, settings.topology, namenode
         self.nodes = [Node(n, n not in namenode.dead) for n in range(self.topology.nodes)]
         self.blocks: dict[tuple[str, int], Replicas] = {}
         self._rng = random.Random(f"{settings.seed} replicas")
         for fault in sorted(settings.faults, key=lambda fault: fault.time):
-            for number in fault.nodes(self.topology) if fault.verb == "slow" else ():
-                self.nodes[number].slowdowns.append((fault.time, fault.amount))
+            if fault.verb == "slow":
+                for number in fault.nodes(self.topology):
+                    self.nodes[number].slowdowns.append((fault.time, fault.amount))
 
     def shares_of(self, split: Split) -> list[Share]:
-        """The largest first."""
+        """List the split's shares of blocks, the largest first."""
         shares = (share for piece in split.ranges for share in self._shares(piece, split.place))
         return sorted(shares, key=lambda share: -share.size)
 
@@ -89,7 +90,7 @@ class Machines:
         return [number for number in block.nodes if self.nodes[number].alive]
 
     def nearest(self, block: Replicas, node: Node) -> tuple[int, int] | None:
-        """The distance to the nearest replica that answers, and its node."""
+        """Return the distance to the nearest live replica, and its node."""
         distances = ((self.topology.distance(node.number, n), n) for n in self.live(block))
         return min(distances, default=None)
 

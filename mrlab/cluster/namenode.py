@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from mrlab.cluster.topology import Topology
+from mrlab.views.block_map import BlockMap, BlockReport
 
 USER = "student"
 HOME = f"/user/{USER}"
@@ -25,7 +26,7 @@ class Block:
 
 @dataclass
 class Entry:
-    """A file, or without content a folder."""
+    """An entry is a file or, if it has no content, a folder."""
 
     mode: int
     content: bytes | None = None
@@ -44,7 +45,7 @@ def missing_block(path: str, index: int, replicas: list[int]) -> str:
 
 
 class NameNode:
-    """Its errors are those of any file system, with the words of Hadoop's."""
+    """The name node raises the errors of any file system, in the words of Hadoop's."""
 
     def __init__(self, topology: Topology, block_size: int, replication: int, seed: int) -> None:
         self.topology, self.block_size, self.replication = topology, block_size, replication
@@ -61,7 +62,7 @@ class NameNode:
         return path in self.entries and self.entries[path].content is None
 
     def below(self, path: str) -> list[str]:
-        """The path and all that is under it, in order."""
+        """List the path and all that is under it, in order."""
         self.entry(path)
         return sorted(p for p in self.entries if p == path or p.startswith(path.rstrip("/") + "/"))
 
@@ -72,11 +73,20 @@ class NameNode:
     def files(self, path: str = "/") -> Iterator[tuple[str, Entry]]:
         return ((p, self.entries[p]) for p in self.below(path) if not self.is_folder(p))
 
+    def block_map(self, path: str) -> BlockMap:
+        blocks = [
+            BlockReport(name, index, block.length, entry.replication, tuple(block.replicas))
+            for name, entry in self.files(path)
+            for index, block in enumerate(entry.blocks)
+        ]
+        racks = list(map(self.topology.rack, range(self.topology.nodes)))
+        return BlockMap(path, blocks, racks, frozenset(self.dead))
+
     def live(self, block: Block) -> list[int]:
         return [node for node in block.replicas if node not in self.dead]
 
     def file(self, path: str) -> Entry:
-        """One that may be read."""
+        """Return the entry of a file that may be read."""
         if self.entry(path).content is None:
             raise IsADirectoryError(errno.EISDIR, "Is a directory", path)
         self._require(path, _READ)
@@ -128,14 +138,13 @@ class NameNode:
     def remove(self, path: str) -> None:
         if path == "/":
             raise PermissionError(errno.EACCES, "Cannot remove the root", path)
-        doomed = self.below(path)
-        for each in doomed:
+        paths = self.below(path)
+        for each in paths:
             self._require(posixpath.dirname(each), _WRITE)
-        for each in doomed:
+        for each in paths:
             del self.entries[each]
 
     def rename(self, source: str, target: str) -> None:
-        """Only names change. No block moves."""
         moving = self.below(source)
         if target in self.entries:
             raise FileExistsError(errno.EEXIST, "File exists", target)
@@ -152,7 +161,7 @@ class NameNode:
         self.replicate(path)
 
     def replicate(self, path: str = "/") -> int:
-        """Bring each block that still has a replica to its file's number. Counts the copies."""
+        """Copy each block that has a live replica as often as it needs, and count the copies."""
         copies = 0
         for _, entry in self.files(path):
             for block in entry.blocks:
@@ -164,7 +173,7 @@ class NameNode:
         return copies
 
     def _spread(self, replicas: list[int]) -> list[int]:
-        """With one from another rack second, so that dropping the last ones leaves two racks."""
+        """Put a replica of another rack second, so that dropping the last ones leaves two racks."""
         first, *others = replicas
         away = [node for node in others if self.topology.distance(first, node) == 2][:1]
         return [first, *away, *(node for node in others if node not in away)]

@@ -1,4 +1,4 @@
-"""All that a simulation depends on, besides the job and where its blocks are."""
+"""The settings are all that a simulation depends on, besides the job and its blocks."""
 
 from dataclasses import dataclass
 

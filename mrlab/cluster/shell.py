@@ -10,7 +10,6 @@ from typing import Any
 
 from mrlab import config
 from mrlab.cluster.filesystem import Hdfs
-from mrlab.cluster.health import block_map
 from mrlab.cluster.namenode import USER
 from mrlab.config import Config
 from mrlab.errors import HdfsError
@@ -45,7 +44,7 @@ def usage(name: str) -> str:
 
 
 def run_command(hdfs: Hdfs, line: str) -> str | BlockMap:
-    """What the command prints. Only `fsck` gives more than text."""
+    """Run a command, and return what it prints. Only `fsck` gives more than text."""
     try:
         words = command_words(line)
     except ValueError as error:
@@ -55,9 +54,8 @@ def run_command(hdfs: Hdfs, line: str) -> str | BlockMap:
     if name == "-help":
         return "\n".join(map(usage, USAGE))
     if name not in USAGE:
-        raise HdfsError(
-            f"There is no command {name}.{suggestion(name, USAGE, 0.75) or ' Try -help.'}"
-        )
+        hint = suggestion(name, USAGE, 0.75) or " Try -help."
+        raise HdfsError(f"There is no command {name}.{hint}")
     if {"|", ">"} & set(rest) or any(word.startswith("-D") for word in rest):
         raise HdfsError("There are no pipes here, and -D goes before the command.")
     flags = {word for word in rest if word in USAGE[name][0].split()}
@@ -74,10 +72,11 @@ def run_command(hdfs: Hdfs, line: str) -> str | BlockMap:
 def _without_properties(words: list[str]) -> tuple[list[str], Config]:
     conf = Config()
     while words and words[0].startswith("-D"):
-        setting, words = (
-            ("".join(words[1:2]), words[2:]) if words[0] == "-D" else (words[0][2:], words[1:])
-        )
-        conf = Config(conf, dict([setting.partition("=")[::2]]))
+        setting, words = words[0][2:], words[1:]
+        if not setting:
+            setting, words = "".join(words[:1]), words[1:]
+        name, _, value = setting.partition("=")
+        conf = Config(conf, {name: value})
     if unknown := set(conf.given) - {config.BLOCK_SIZE, config.REPLICATION}:
         raise HdfsError(
             f"-D takes {config.BLOCK_SIZE} and {config.REPLICATION}, not {min(unknown)!r}."
@@ -86,13 +85,13 @@ def _without_properties(words: list[str]) -> tuple[list[str], Config]:
 
 
 def _check(name: str, arguments: list[str]) -> None:
-    form = USAGE[name][1]
-    least = sum(not word.startswith("[") for word in form.split())
-    options = [word for word in arguments[name == "-chmod" :] if word.startswith("-")]
-    if options or len(arguments) < least or ("..." not in form and len(arguments) > 1):
-        raise HdfsError(
-            f"{f'There is no option {options[0]}. ' if options else ''}Usage: {usage(name)}"
-        )
+    expected = USAGE[name][1]
+    least = sum(not word.startswith("[") for word in expected.split())
+    paths = arguments[1:] if name == "-chmod" else arguments  # a mode may begin with a dash
+    if options := [word for word in paths if word.startswith("-")]:
+        raise HdfsError(f"There is no option {options[0]}. Usage: {usage(name)}")
+    if len(arguments) < least or ("..." not in expected and len(arguments) > 1):
+        raise HdfsError(f"Usage: {usage(name)}")
 
 
 class _Command:
@@ -122,9 +121,8 @@ class _Command:
         names = [Path(os.path.abspath(source)).name for source in sources]
         for source, path in zip(sources, self._targets(names, target), strict=True):
             for each in [source, *sorted(source.rglob("*"))]:
-                self._put_one(
-                    each, posixpath.normpath(f"{path}/{each.relative_to(source).as_posix()}")
-                )
+                inner = each.relative_to(source).as_posix()
+                self._put_one(each, posixpath.normpath(f"{path}/{inner}"))
 
     def _targets(self, names: list[str], target: str) -> list[str]:
         path = self.hdfs._strip_protocol(target)
@@ -162,18 +160,16 @@ class _Command:
         return "\n".join(lines)
 
     def _listed(self, path: str) -> str:
-        """As Hadoop lists it, but for the date."""
-        info = self.hdfs.info(path)
-        mode = stat.filemode(
-            info["mode"] | (stat.S_IFREG if info["type"] == "file" else stat.S_IFDIR)
-        )
-        return f"{mode} {info['replication'] or '-':>3} {USER} supergroup {info['size']:>10} {path}"
+        """Describe a path as Hadoop lists it, without the date."""
+        entry = self.namenode.entry(path)
+        mode = stat.filemode(entry.mode | (stat.S_IFDIR if entry.content is None else stat.S_IFREG))
+        size = len(entry.content or b"")
+        return f"{mode} {entry.replication or '-':>3} {USER} supergroup {size:>10} {path}"
 
     def cat(self, *patterns: str) -> str:
-        data = b"".join(
-            self.namenode.read(path)[: _MOST_SHOWN + 1] for path in self._found(*patterns)
-        )
-        more = "\n[The rest is left out. Use -get.]" * (len(data) > _MOST_SHOWN)
+        paths = self._found(*patterns)
+        data = b"".join(self.namenode.read(path)[: _MOST_SHOWN + 1] for path in paths)
+        more = "\n[The rest is left out. Use -get.]" if len(data) > _MOST_SHOWN else ""
         return data[:_MOST_SHOWN].decode(errors="replace").removesuffix("\n") + more
 
     def get(self, *arguments: str) -> None:
@@ -190,7 +186,10 @@ class _Command:
                     raise FileExistsError(0, "File exists", str(copy))
                 copies[copy] = None if self.hdfs.isdir(path) else self.namenode.read(path)
         for copy, data in copies.items():
-            copy.mkdir(exist_ok=True) if data is None else copy.write_bytes(data)
+            if data is None:
+                copy.mkdir(exist_ok=True)
+            else:
+                copy.write_bytes(data)
 
     def mv(self, *arguments: str) -> None:
         sources = self._found(*arguments[:-1])
@@ -209,7 +208,8 @@ class _Command:
 
     def chmod(self, mode: str, *patterns: str) -> None:
         for top in self._found(*patterns):
-            for path in self.namenode.below(top) if "-R" in self.flags else [top]:
+            paths = self.namenode.below(top) if "-R" in self.flags else [top]
+            for path in paths:
                 entry = self.namenode.entry(path)
                 entry.mode = changed_mode(entry.mode, mode)
 
@@ -221,18 +221,20 @@ class _Command:
         return "\n".join(f"Replication {replication} set: {path}" for path in files)
 
     def fsck(self, path: str = "/") -> Any:
-        return block_map(self.namenode, self.hdfs._strip_protocol(path))
+        return self.namenode.block_map(self.hdfs._strip_protocol(path))
 
 
 def _local(pattern: str) -> list[str]:
     path = os.path.expanduser(pattern)
-    if found := [path] if os.path.exists(path) else sorted(glob.glob(path)):
-        return found
-    raise FileNotFoundError(0, "No such file or directory", pattern)
+    found = [path] if os.path.exists(path) else sorted(glob.glob(path))
+    if not found:
+        raise FileNotFoundError(0, "No such file or directory", pattern)
+    return found
 
 
 def changed_mode(old: int, mode: str) -> int:
-    """
+    """Apply a mode of chmod to the old permissions.
+
     >>> oct(changed_mode(0o755, "g+w,o=")), oct(changed_mode(0o755, "600"))
     ('0o770', '0o600')
     """

@@ -1,13 +1,13 @@
-"""The model as a backend, for one job. Start reading the cluster here."""
+"""The simulated cluster as the backend of one job. Start reading the cluster here."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from mrlab import config, counters
+from mrlab import config, counters, trace
 from mrlab.backends.progress import progress_bar
-from mrlab.cluster.attempts import SimulatedAttempt, Work
+from mrlab.cluster.attempts import SimulatedAttempt, TaskState
 from mrlab.cluster.fault_injector import FaultInjector
 from mrlab.cluster.machines import Machines
 from mrlab.cluster.master import Master
@@ -15,26 +15,15 @@ from mrlab.cluster.namenode import NameNode
 from mrlab.cluster.settings import Settings
 from mrlab.config import Config
 from mrlab.errors import JobError, JobFailedError
-from mrlab.trace import (
-    FAILED,
-    KILLED,
-    LOST,
-    NODE_LOCAL,
-    RACK_LOCAL,
-    REMOTE,
-    ClusterRun,
-    Event,
-    TaskAttempt,
-)
 
 MOST_TASKS = 5000  # of one phase
 
 _LOCALITY = {
-    NODE_LOCAL: counters.DATA_LOCAL_MAPS,
-    RACK_LOCAL: counters.RACK_LOCAL_MAPS,
-    REMOTE: counters.OTHER_LOCAL_MAPS,
+    trace.NODE_LOCAL: counters.DATA_LOCAL_MAPS,
+    trace.RACK_LOCAL: counters.RACK_LOCAL_MAPS,
+    trace.REMOTE: counters.OTHER_LOCAL_MAPS,
 }
-_ENDINGS = {FAILED: "Failed", KILLED: "Killed", LOST: "Killed"}
+_ENDINGS = {trace.FAILED: "Failed", trace.KILLED: "Killed", trace.LOST: "Killed"}
 
 
 class Simulation:
@@ -45,7 +34,7 @@ class Simulation:
         self._machines = Machines(settings, namenode)
         limits = {"map": config.MAP_ATTEMPTS, "reduce": config.REDUCE_ATTEMPTS}
         most_attempts = {kind: conf.get_int(name, least=1) for kind, name in limits.items()}
-        self._master = Master(settings, self._machines, most_attempts)
+        self._master = Master(self._machines, most_attempts)
         self._injector = FaultInjector(self._master)
         self._barrier: float | None = None
         self._progress, self._started = progress, time.monotonic()
@@ -56,18 +45,18 @@ class Simulation:
         if phase not in ("map", "reduce"):  # the driver's chores take no simulated time
             return map(function, tasks)
         self._refuse_impossible(tasks)
-        master, works = self._master, [self._work(function, task) for task in tasks]
+        master, states = self._master, [self._state(function, task) for task in tasks]
 
         def fraction() -> float:
-            return sum(work.winner is not None for work in works) / max(1, len(works))
+            return sum(state.winner is not None for state in states) / max(1, len(states))
 
         with progress_bar(phase, fraction, self._started, self._progress):
-            master.run(phase, works)
+            master.run(phase, states)
         if master.error:
             raise master.error
         if phase == "map":
             self._barrier = master.env.now
-        return (work.result for work in works)
+        return (state.result for state in states)
 
     def _refuse_impossible(self, tasks: Sequence[Any]) -> None:
         if len(tasks) > MOST_TASKS:
@@ -82,22 +71,20 @@ class Simulation:
         if len(self._down) == len(self._machines.nodes):
             raise JobFailedError("No node is alive. Revive one.")
 
-    def _work(self, function: Callable[[Any], Any], task: Any) -> Work:
+    def _state(self, function: Callable[[Any], Any], task: Any) -> TaskState:
         shares = self._machines.shares_of(task.split) if task.id.kind == "map" else []
-        faults = [
-            f for f in self._settings.faults if f.verb == "fail" and (f.kind, f.which) == task.id
-        ]
+        faults = [f for f in self._settings.faults if (f.kind, f.which) == task.id]
         self._injector.happened.update(faults)
-        return Work(task, function, shares, int(sum(fault.amount for fault in faults)))
+        return TaskState(task.id, task, function, shares, int(sum(f.amount for f in faults)))
 
-    def report(self) -> tuple[list[Event], dict[str, str]]:
-        """When the job has ended, well or badly: its events, and the logs of all attempts."""
+    def report(self) -> tuple[list[trace.Event], dict[str, str]]:
+        """Return the events and the attempts' logs of a job that has ended, well or badly."""
         master, settings = self._master, self._settings
         master.stop_all()
         records = [attempt.record for attempt in master.attempts]
         for record in records:
             record.stretches = [s._replace(end=min(s.end, record.end)) for s in record.stretches]
-        summary = ClusterRun(
+        summary = trace.ClusterRun(
             task=None,
             counters=dict(Counter(name for record in records for name in _counted_as(record))),
             racks=list(map(settings.topology.rack, range(settings.topology.nodes))),
@@ -115,8 +102,8 @@ class Simulation:
         return [*records, *self._injector.incidents, summary], logs
 
 
-def _counted_as(attempt: TaskAttempt) -> Iterator[Any]:
-    """Hadoop's job counters say "tasks", but count attempts."""
+def _counted_as(attempt: trace.TaskAttempt) -> Iterator[Any]:
+    """Name the counters that this attempt adds to. Hadoop's say "tasks", but count attempts."""
     assert attempt.task is not None
     yield f"Launched {attempt.task.kind} tasks"
     if attempt.state in _ENDINGS:
@@ -126,8 +113,9 @@ def _counted_as(attempt: TaskAttempt) -> Iterator[Any]:
 
 
 def _log_of(attempt: SimulatedAttempt) -> tuple[str, str]:
-    """Only the attempt that counts goes by its task's name."""
+    """Return an attempt's name and log. Only the attempt that counts goes by its task's name."""
     record = attempt.record
     log = attempt.result.log if attempt.result else getattr(attempt.error, "task_log", ("", ""))[1]
-    counts = attempt is attempt.work.winner
-    return str(record.task) + f", attempt {record.number}" * (not counts), log
+    if attempt is attempt.task.winner:
+        return str(record.task), log
+    return f"{record.task}, attempt {record.number}", log

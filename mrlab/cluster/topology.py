@@ -23,18 +23,20 @@ class Topology:
         return node * self.racks // self.nodes
 
     def distance(self, first: int, second: int) -> int:
-        """As a place in DISTANCES."""
-        return 0 if first == second else 1 if self.rack(first) == self.rack(second) else 2
+        """Return 0 for the same node, 1 for the same rack, and otherwise 2."""
+        if first == second:
+            return 0
+        return 1 if self.rack(first) == self.rack(second) else 2
 
     def new_replicas(
-        self, held: Sequence[int], wanted: int, dead: Collection[int], rng: random.Random
+        self, old: Sequence[int], wanted: int, dead: Collection[int], rng: random.Random
     ) -> list[int]:
-        """Hadoop's rule: anywhere, then another rack, then beside the second, then anywhere.
+        """Choose nodes by Hadoop's rule: any, another rack, the second's rack, and then any.
 
         Two racks survive the loss of one, and only one copy has to cross between them.
         """
-        replicas = list(held)
-        free = [node for node in range(self.nodes) if node not in dead and node not in held]
+        replicas = list(old)
+        free = [node for node in range(self.nodes) if node not in dead and node not in old]
         while free and len(replicas) < wanted:
             racks, best = set(map(self.rack, replicas)), free
             if len(racks) == 1:
@@ -43,4 +45,4 @@ class Topology:
                 best = [node for node in free if self.rack(node) == self.rack(replicas[1])]
             replicas.append(rng.choice(best or free))
             free.remove(replicas[-1])
-        return replicas[len(held) :]
+        return replicas[len(old) :]

@@ -11,13 +11,13 @@ from mrlab.errors import InputError, JobError
 from mrlab.errors.arguments import keywords_of, refuse_unknown
 from mrlab.errors.messages import brief, suggestion
 from mrlab.formats.files import ARCHIVES, DOCUMENTS, File, list_files
-from mrlab.formats.source import Decoding, Source
+from mrlab.formats.source import Decoding, Source, without_delimiter
 from mrlab.formats.splits import FileRange, Split, cut_by_size, refuse_too_many, split_size
 from mrlab.formats.store import Part
 
 
 class InputFormat:
-    """Subclass this and write `read` to make records of your own.
+    """An input format makes records of files. Subclass it and write `read` to make your own.
 
     `source.lines()` gives the (offset, line) pairs that belong to the split. A format that sets
     `splittable = False` gets each file whole, and can take its bytes from `source.open()`. So can
@@ -38,6 +38,7 @@ class InputFormat:
     follows_split_size = True
     least_split_size = 1
     keyless = False  # whether a Streaming script gets only the value of each record
+    uses_delimiter = True  # whether textinputformat.record.delimiter applies
     folder: Any = None  # where an earlier run wrote this input
 
     def __init__(
@@ -66,10 +67,11 @@ class InputFormat:
     def files(self, conf: Config, skipped: list[str] | None = None) -> list[File]:
         """List the input's files. The hidden ones that are left out are added to `skipped`."""
         recursive = conf.get_bool(config.RECURSIVE)
-        listed = (
-            [p] if isinstance(p, File) else list_files(p, recursive, skipped) for p in self.paths
-        )
-        return [self._readable(file) for files in listed for file in files]
+        files: list[File] = []
+        for path in self.paths:
+            found = [path] if isinstance(path, File) else list_files(path, recursive, skipped)
+            files += map(self._readable, found)
+        return files
 
     def splits(self, files: list[File], conf: Config) -> list[Split]:
         blocks = {file.block_size for file in files}
@@ -86,7 +88,7 @@ class InputFormat:
         return self.splittable and self.decoding.splittable and file.compression is None
 
     def read(self, source: Source) -> Iterable[tuple[Any, Any]]:
-        """The records of one range. By default they are its lines, keyed by offset."""
+        """Give the records of one range. By default they are its lines, keyed by offset."""
         return source.lines()
 
     def value_for_views(self, value: Any) -> Any:
@@ -94,11 +96,12 @@ class InputFormat:
         return value
 
     def source(self, piece: FileRange, conf: Config) -> "closing[Source]":
+        conf = conf if self.uses_delimiter else without_delimiter(conf)
         return closing(Source(piece, self.decoding, conf, self.header, self._may_open))
 
     @property
     def _may_open(self) -> bool:
-        """Only a class that has thought about splits: every task would read the same bytes."""
+        """Say whether the class sets `splittable` itself. If not, all tasks may read one file."""
         return any("splittable" in vars(c) for c in type(self).__mro__ if c is not InputFormat)
 
     def _cut(self, file: File, size: int) -> list[FileRange]:

@@ -1,4 +1,4 @@
-"""What one cell may mean, as a number or a date. `columns.py` chooses among the meanings."""
+"""The values that a cell may have as a number or a date. `columns.py` chooses among them."""
 
 import re
 from contextlib import suppress
@@ -32,21 +32,21 @@ def is_like_number(cell: str) -> bool:
     return _LIKE_NUMBER.fullmatch(cell.strip()) is not None and cell.strip(".,") != ""
 
 
-def readings(kind: type, cell: str, spelling: str | None = None) -> Readings:
+def readings(kind: type, cell: str, given: str | None = None) -> Readings:
     """Give what a cell means under each convention that allows it.
 
     >>> readings(float, "1,234"), readings(float, "12,5")
     ({'.': Decimal('1234'), ',': Decimal('1.234')}, {',': Decimal('12.5')})
     """
     cell = " ".join(cell.replace("−", "-").split())
-    if kind is date and not (spelling and as_spelt(cell, spelling)):
+    if kind is date and not (given and as_spelt(cell, given)):
         cell = re.sub(r"(?<=:\d\d) [A-Z]{2,3}T$", "", cell)  # a zone such as CET goes with the time
     if issubclass(kind, date):
-        return _moments(cell, spelling)
+        return _moments(cell, given)
     return {
         mark: Decimal(re.sub(rf"[^-+\w{mark}]", "", cell).replace(",", "."))
-        for mark, number in _BY_DECIMAL_MARK.items()
-        if number.fullmatch(cell)
+        for mark in given or ".,"
+        if _BY_DECIMAL_MARK[mark].fullmatch(cell)
     }
 
 
@@ -81,7 +81,10 @@ def _day_and_time(cell: str) -> tuple[str, time]:
 def _days(text: str) -> dict[str, date]:
     words = " ".join(re.split(r"[-/.,\s]+", text))
     gap = "" if text.isdecimal() else " "
-    for plain in (f"%Y{gap}%m{gap}%d", *(_NAMED_MONTHS if re.search("[A-Za-z]", text) else ())):
+    spellings = [f"%Y{gap}%m{gap}%d"]
+    if re.search("[A-Za-z]", text):
+        spellings += _NAMED_MONTHS
+    for plain in spellings:
         if day := _parsed(words, plain):
             return {"day": day, "month": day}
     days = {"day": _parsed(words, f"%d{gap}%m{gap}%Y")}

@@ -29,16 +29,11 @@ class Codec:
         return bytes(compressor.compress(data) + compressor.flush())
 
 
-_GZIP = 16 + zlib.MAX_WBITS  # zlib's way to ask for a gzip header
+_GZIP = partial(zlib.compressobj, wbits=31), partial(zlib.decompressobj, wbits=31)  # 31 means gzip
 _CODECS = (
     Codec("DefaultCodec", ".deflate", zlib.compressobj, zlib.decompressobj),
     Codec("DeflateCodec", ".deflate", zlib.compressobj, zlib.decompressobj),
-    Codec(
-        "GzipCodec",
-        ".gz",
-        partial(zlib.compressobj, wbits=_GZIP),
-        partial(zlib.decompressobj, wbits=_GZIP),
-    ),
+    Codec("GzipCodec", ".gz", *_GZIP),
     Codec("BZip2Codec", ".bz2", bz2.BZ2Compressor, bz2.BZ2Decompressor),
 )
 
@@ -53,7 +48,7 @@ def codec_named(name: str) -> Codec:
 
 
 class DeflateReader(io.RawIOBase):
-    """Reads the `.deflate` files of Hadoop's default codec, which fsspec does not know."""
+    """This reads the `.deflate` files of Hadoop's default codec, which fsspec does not know."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream

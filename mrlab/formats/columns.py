@@ -53,10 +53,10 @@ class Column:
     place: int
     given: str | None  # the option decimal= or dates=
     dialect: Dialect
-    first_rows: Iterator[Fields]  # a tee, of which each search takes a copy
-    unseen_rows: Iterator[Fields]  # all rows, of which `alike` have together seen a part
+    first_rows: Iterator[Fields]  # each search takes its own copy of this tee
+    unseen_rows: Iterator[Fields]  # the rows that no column in `alike` has searched yet
     alike: list["Column"]  # the table's columns of numbers, or of dates
-    _first: Witness | None = None  # in the part that has been seen
+    _first: Witness | None = None  # the first witness in the rows searched so far
     _mark: str = ""  # the decimal mark, once it is decided
 
     def converter(self) -> Callable[[str], Any]:
@@ -86,7 +86,10 @@ class Column:
     def _value(self, cell: str) -> Any:
         if is_missing(cell.strip()):
             return None
-        return self._converted(cell, self._chosen(cell, readings(self.kind, cell, self.given)))
+        found = readings(self.kind, cell, self.given)
+        if not found:
+            raise self._bad(cell)
+        return self._converted(cell, found[self._convention(cell, found)])
 
     def _converted(self, cell: str, value: Any) -> Any:
         if isinstance(value, datetime):
@@ -95,19 +98,16 @@ class Column:
             raise self._bad(cell)
         return self.kind(value)
 
-    def _chosen(self, cell: str, found: Readings) -> Any:
-        if self.given in (".", ",") and self.given in found:
+    def _convention(self, cell: str, found: Readings) -> str:
+        if self.given in (".", ","):
             self._mark = self.given
-            return found[self.given]
-        if not found or self.given in (".", ","):
-            raise self._bad(cell)
-        if not _depends_on_convention(found):
-            return next(iter(found.values()))
-        decision = self._decision
-        if decision and decision.convention in found and self._is_safe(cell, found, decision):
+        elif not _depends_on_convention(found):
+            return next(iter(found))
+        elif (decision := self._decision) and self._is_safe(cell, found, decision):
             self._mark = decision.convention
-            return found[decision.convention]
-        raise self._doubt(cell, found, decision)
+        else:
+            raise self._doubt(cell, found, decision)
+        return self._mark
 
     def _witness(self, row: Fields) -> Witness | None:
         start, _, cells = row
@@ -122,7 +122,7 @@ class Column:
         return (w for w in map(self._witness, copy(self.first_rows)) if w and w.sure)
 
     def _first_witness(self) -> Witness | None:
-        """Search all of the file if need be, in one pass for all columns."""
+        """Find the column's first witness anywhere in the file, in one pass for all columns."""
         while not self._first and (row := next(self.unseen_rows, None)):
             for column in self.alike:
                 column._first = column._first or column._witness(row)
@@ -148,7 +148,9 @@ class Column:
         return None
 
     def _is_safe(self, cell: str, found: Readings, decision: Witness) -> bool:
-        """To read 1.250 as 1250 takes proof, or two signs. One cell 3,5 may be a slip."""
+        """Say whether the decision settles this cell. To read 1.250 as 1250 takes two signs."""
+        if decision.convention not in found:
+            return False
         if len(found) == 1 or self.kind not in (int, float) or decision.convention in cell:
             return True
         signs = [decision.sure, self.kind is int, self.dialect.separator == "," and "," in cell]
@@ -195,7 +197,7 @@ def typed_columns(
     dialect = header.dialect
 
     def all_rows() -> Iterator[Fields]:
-        for row in dialect.rows(dialect.source.whole_file().spans(header.end)):
+        for row in dialect.cut(dialect.source.whole_file().spans(header.end)):
             if has_width(row[2], len(header.names)):
                 yield row
 
@@ -211,16 +213,16 @@ def typed_columns(
     return columns
 
 
-def _kinds_by_place(header: Header, types: Row | type) -> dict[int, type]:
-    if isinstance(types, type):
+def _kinds_by_place(header: Header, types: Row | type) -> dict[int, Any]:
+    if isinstance(types, type) or not header.names:
         return dict.fromkeys(range(len(header.names)), types)
     places = Row((name, place) for place, name in enumerate(header.names))
     for name in types:
-        if places and name not in places:
+        if name not in places:
             hint = suggestion(name, places) or f" It has {brief(header.names)}."
             problem = f"the header has no column {name!r}.{hint}"
             raise header.dialect.source.error(header.start, problem)
-    return {places[name]: kind for name, kind in types.items() if places}
+    return {places[name]: kind for name, kind in types.items()}
 
 
 def _depends_on_convention(found: Readings) -> bool:

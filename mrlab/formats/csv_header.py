@@ -3,20 +3,19 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from mrlab.errors import InputError
 from mrlab.formats.cells import is_like_number, is_missing
 from mrlab.formats.csv_rows import Dialect, filled
-from mrlab.formats.row import plain_name
+from mrlab.formats.source import Source
 
 _LOOK_AHEAD = 30  # rows in which the header, or else the data, must begin
 _HEADING = re.compile(r"(1[89]|2[01])\d\d|\d+%")  # a year or a percentile
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """A header has the columns' names, and the offset at which the data begins: `end`."""
 
     names: list[str]
@@ -26,24 +25,24 @@ class Header:
     title_rows: int = 0
 
 
-class Top:
-    """The top of a file is its first rows that are not empty, as one dialect cuts them."""
+class Top(Dialect):
+    """A top is a dialect with the file's first rows that are not empty, as it cuts them."""
 
-    def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
+    def __init__(self, source: Source, separator: str, quote: str | None, begin: int) -> None:
+        super().__init__(source, separator, quote, begin)
         self.spans: list[tuple[int, int]] = []
         self.rows: list[list[str]] = []
-        rows = dialect.rows(dialect.source.whole_file().spans(dialect.begin))
+        rows = self.cut(source.whole_file().spans(begin))
         with suppress(InputError):  # not this dialect, or a fault that reading the rows will report
             for start, end, cells in islice((row for row in rows if filled(row[2])), _LOOK_AHEAD):
                 self.spans.append((start, end))
                 self.rows.append(cells)
 
     def line(self, row: int) -> int:
-        return self.dialect.source.line_number(self.spans[row][0])
+        return self.source.line_number(self.spans[row][0])
 
     def error(self, row: int, problem: str) -> InputError:
-        return self.dialect.source.error(self.spans[row][0], problem)
+        return self.source.error(self.spans[row][0], problem)
 
     def header(self, row: int) -> Header:
         names = without_padding([cell.strip() for cell in self.rows[row]])
@@ -51,7 +50,7 @@ class Top:
         [(name, times)] = Counter(names).most_common(1)
         if times > 1:
             raise self.error(row, f"the header has {name!r} twice. Rename one column.")
-        return Header(names, self.dialect, *self.spans[row], title_rows=row)
+        return Header(names, self, *self.spans[row], title_rows=row)
 
     def merit(self) -> tuple[int, int]:
         """Give how many rows have the most common width, and that width."""
@@ -73,21 +72,10 @@ def best_top(tops: list[Top]) -> Top:
     """Choose the separator that cuts most rows into the same number of columns."""
     best, *others = sorted(tops, key=Top.merit, reverse=True)
     if others and best.merit() == others[0].merit() != (0, 0):
-        both = f"{best.dialect.separator!r} or by {others[0].dialect.separator!r}"
-        raise best.error(
-            0, f"the columns could be separated by {both}. Say which, with separator=."
-        )
+        both = f"{best.separator!r} or by {others[0].separator!r}"
+        problem = f"the columns could be separated by {both}. Say which, with separator=."
+        raise best.error(0, problem)
     return best
-
-
-def named_header(tops: list[Top], names: list[str]) -> Header | None:
-    """Find the row that has all these names, in any order or letter case."""
-    wanted = set(map(plain_name, names))
-    for top in tops:
-        for row, cells in enumerate(top.rows):
-            if wanted <= set(map(plain_name, cells)):
-                return top.header(row)
-    return None
 
 
 def find_header(top: Top) -> Header:
@@ -99,7 +87,7 @@ def find_header(top: Top) -> Header:
 
 
 def _refuse_data_as_header(top: Top, row: int) -> None:
-    """Numbers can be names only if they are such as years, beside a word and above other values."""
+    """Refuse numbers as names, except years or percentages beside a word and above other values."""
     cells, below = top.rows[row], top.rows[row + 1 :]
     numbers = {place: cell for place, cell in enumerate(cells) if is_like_number(cell)}
     under = [other[place] for other in below for place in numbers if place < len(other)]

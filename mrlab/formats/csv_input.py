@@ -1,7 +1,6 @@
 """Tables, whose records are rows. A row may span lines, so splits are cut between rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from copy import copy
 from itertools import chain, islice, tee, zip_longest
 from typing import Any
@@ -18,7 +17,7 @@ from mrlab.formats.csv_rows import Fields, filled, has_width
 from mrlab.formats.csv_totals import CLOSING_ROWS, is_total
 from mrlab.formats.files import File
 from mrlab.formats.row import Row
-from mrlab.formats.source import Source, without_delimiter
+from mrlab.formats.source import Source
 from mrlab.formats.splits import FileRange, Split, cut_at
 from mrlab.writables import Long
 
@@ -43,7 +42,7 @@ class CsvInput(InputFormat):
     [(10, {'city': 'Oslo', 'rain': 12.5})]
     """
 
-    unit = "row"
+    unit, uses_delimiter = "row", False
 
     def __init__(
         self,
@@ -72,12 +71,9 @@ class CsvInput(InputFormat):
         if decimal not in (None, ".", ","):
             raise JobError(f'decimal must be "." or ",", not {brief(decimal)}.')
         skip = None if skip is None else whole_number("skip", skip, 0)
-        names, self.dates = list(columns or ()) or None, dates
+        names, self.dates = list(columns or ()), dates
         self.layout = Layout(separator, quote, skip, names, _checked(types or {}), decimal)
         self.total_row, self.skips_bad_rows = total_row, bad_rows_skipped(bad_rows)
-
-    def source(self, piece: FileRange, conf: Config) -> "closing[Source]":
-        return super().source(piece, without_delimiter(conf))
 
     def read(self, source: Source) -> Iterator[tuple[Long, Row]]:
         header = self.layout.header(source)
@@ -91,7 +87,7 @@ class CsvInput(InputFormat):
         rows, ahead = tee(_data(source, header))
 
         def closes_table(row: Fields) -> bool:
-            below = chain(copy(rows), dialect.rows(source.spans_beyond()))
+            below = chain(copy(rows), dialect.cut(source.spans_beyond()))
             return is_total(source, row, below, self.total_row)
 
         cells: list[Any]
@@ -120,7 +116,7 @@ class CsvInput(InputFormat):
         source.skipped["bad rows"] += 1
 
     def aligned(self, splits: list[Split], conf: Config) -> list[Split]:
-        """Only a reader that starts at the top knows whether a line break is inside quotes."""
+        """Move the cuts between rows, since a line break inside quotes does not end a row."""
         files: list[tuple[File, list[int]]] = []
         for split in splits:
             if split.start == 0 or not files:  # the same file may be given twice
@@ -130,24 +126,22 @@ class CsvInput(InputFormat):
         pieces = (cut_at(file, self._between_rows(file, cuts, conf)) for file, cuts in files)
         return [Split((piece,), self) for piece in chain.from_iterable(pieces)]
 
-    def _between_rows(self, file: File, cuts: list[int], conf: Config) -> list[int]:
+    def _between_rows(self, file: File, cuts: list[int], conf: Config) -> Iterator[int]:
         """Move each cut forward to the last byte of its row."""
-        moved: list[int] = []
         with self.source(FileRange(file, 0, file.size), conf) as source:
-            if not cuts or (header := self.layout.header(source)) is None:
-                return cuts
-            for _, end, _ in header.dialect.rows(source.spans(header.start)):
-                while len(moved) < len(cuts) and cuts[len(moved)] < end:
-                    moved.append(end - 1)
-                if len(moved) == len(cuts):
-                    break
-        return moved + cuts[len(moved) :]
+            header = self.layout.header(source) if cuts else None
+            rows = header.dialect.cut(source.spans(header.start)) if header else ()
+            ends, end = (row[1] for row in rows), 0
+            for cut in cuts:
+                while end <= cut:
+                    end = next(ends, cut + 1)
+                yield end - 1
 
 
 def _data(source: Source, header: Header) -> Iterator[Fields]:
     """Give the rows of a range, without empty ones and repeated headers."""
     names = header.names
-    for row in header.dialect.rows(source.spans(header.end), source.spans_beyond()):
+    for row in header.dialect.cut(source.spans(header.end), source.spans_beyond()):
         cells = row[2]
         if not cells[0].strip() and not filled(cells):
             source.skipped["empty rows"] += 1

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
-from typing import Any
 from unicodedata import normalize
 
 from mrlab.errors import InputError
@@ -15,7 +14,7 @@ from mrlab.formats.source import Line, Source
 Fields = tuple[int, int, list[str]]  # where a row starts, where it ends, and its cells
 
 _QUOTES_TELL_WITHIN = 2**20  # bytes after the first quote
-_STAND_IN = "\ud800"  # the csv module takes a separator of one character, and no text has this one
+_UNUSED = "\ud800"  # no text has this character, so it can replace a longer separator
 
 
 class Dialect:
@@ -25,15 +24,16 @@ class Dialect:
         self.source, self.separator, self.begin = source, separator, begin
         # Files with commas or semicolons need quotes. Most others are written without.
         self._doubts_quotes = quote == "auto" and separator not in (",", ";")
-        self._quote = '"' if quote == "auto" else quote or _STAND_IN
+        self._quote = '"' if quote == "auto" else quote or _UNUSED
         self._opens = re.compile(f"(?:^|{re.escape(separator)}) *{re.escape(self._quote)}").search
-        self._delimiter = separator if len(separator) == 1 else _STAND_IN
+        self._delimiter = separator if len(separator) == 1 else _UNUSED
         csv.field_size_limit(max(csv.field_size_limit(), min(source.max_record, 2**31 - 1)))
-        options: dict[str, Any] = {"strict": True, "skipinitialspace": True}
-        options |= {"delimiter": self._delimiter, "quotechar": self._quote if quote else None}
-        self._csv = csv.reader([], **options).dialect
+        quoting = self._quote if quote else None
+        self._csv = csv.reader(
+            [], delimiter=self._delimiter, quotechar=quoting, strict=True, skipinitialspace=True
+        ).dialect
 
-    def rows(self, lines: Iterator[Line], beyond: Iterator[Line] | None = None) -> Iterator[Fields]:
+    def cut(self, lines: Iterator[Line], beyond: Iterator[Line] | None = None) -> Iterator[Fields]:
         """Cut lines into rows. A row whose quote is still open goes on into the lines `beyond`."""
         separator, quote = self.separator, self._quote
         more = chain(lines, beyond or ())
@@ -73,8 +73,8 @@ class Dialect:
     def _cells(self, lines: Iterable[str]) -> list[str]:
         if self._delimiter == self.separator:
             return next(csv.reader(lines, self._csv))
-        reader = csv.reader((line.replace(self.separator, _STAND_IN) for line in lines), self._csv)
-        return [cell.replace(_STAND_IN, self.separator) for cell in next(reader)]
+        reader = csv.reader((line.replace(self.separator, _UNUSED) for line in lines), self._csv)
+        return [cell.replace(_UNUSED, self.separator) for cell in next(reader)]
 
     def _continued(self, taken: list[Line], more: Iterator[Line]) -> Iterator[str]:
         for start, end, line in more:

@@ -1,4 +1,4 @@
-"""A row that sums up a table would double every sum of ours, if it were read as data."""
+"""Finding a table's closing total, which would double every sum if it were read as data."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""From the paths that a user gives to the files that a job reads."""
+"""Listing the files that a job's input paths stand for."""
 
 import glob
 import io
@@ -32,6 +32,7 @@ STAND_IN_LABEL = "[generated stand-in]"  # views/js/run.js looks for it too
 _OBJECT_STORES = {"s3", "gs", "gcs", "abfs", "az", "oss"}
 # What Hadoop itself leaves in a job's folder.
 _MARKER = re.compile(r"_SUCCESS|_logs|_temporary(-\w+(-old)?)?|\..+\.crc")
+_AS_TEXT = "To use the string itself as the input, pass mr.text(string)."
 _FOR_THE_MODEL = ". For the simulated HDFS, pass backend=cluster, or the path as cluster.url(path)."
 # While a job runs on the simulated cluster, hdfs:// is that cluster's.
 SIMULATED_HDFS: ContextVar[Any] = ContextVar("SIMULATED_HDFS", default=None)
@@ -39,7 +40,7 @@ SIMULATED_HDFS: ContextVar[Any] = ContextVar("SIMULATED_HDFS", default=None)
 
 @dataclass(frozen=True)
 class File:
-    """A file in a file system, or (without `fs`) content in memory under a name."""
+    """A file is in a file system or, if it has no `fs`, is content in memory under a name."""
 
     path: str
     size: int
@@ -63,7 +64,7 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The file's bytes, decompressed if its name says so."""
+        """Open the file's bytes, decompressed if its name says so."""
         with self.open_raw() as raw:
             if self.compression == "deflate":
                 yield io.BufferedReader(DeflateReader(raw))
@@ -72,25 +73,23 @@ class File:
 
 
 def locate(path: PathLike) -> tuple[Any, str]:
-    """The file system of a path or URL, and the path within it."""
+    """Return the file system of a path or URL, and the path within it."""
     text = re.sub(r"^file:/(?!/)", "file:///", os.fspath(path))  # as Hadoop writes it
     if "://" not in text:  # fsspec would read "::" in a local name as a chain of URLs
-        return LocalFileSystem(), LocalFileSystem._strip_protocol(
-            os.path.abspath(os.path.expanduser(text))
-        )
+        path = os.path.abspath(os.path.expanduser(text))
+        return LocalFileSystem(), LocalFileSystem._strip_protocol(path)
     if (hdfs := SIMULATED_HDFS.get()) and text.startswith("hdfs://"):
         return hdfs, hdfs._strip_protocol(text)
     try:
         fs, inner = fsspec.url_to_fs(text)
     except Exception as error:  # a store may connect at once, and each has errors of its own
-        advice = _FOR_THE_MODEL * text.startswith("hdfs://")
+        advice = _FOR_THE_MODEL if text.startswith("hdfs://") else ""
         raise InputError(f"Cannot open {without_password(text)}: {error}{advice}") from None
     fs.invalidate_cache()  # fsspec would list a folder as it was at the first run
     return fs, inner
 
 
 def without_password(path: str) -> str:
-    """A URL as it may be shown."""
     return re.sub(r"(://[^/:@]*):[^/]*@", r"\1:***@", path)
 
 
@@ -99,7 +98,7 @@ def is_local(fs: Any) -> bool:
 
 
 def is_private(fs: Any) -> bool:
-    """Does this file system exist only in this process?"""
+    """Say whether this file system exists only in this process."""
     return isinstance(fs, MemoryFileSystem) or getattr(fs, "is_private", False)
 
 
@@ -142,7 +141,8 @@ def list_files(
     Hidden files are left out, as in Hadoop. Their paths are added to `skipped`.
     """
     skipped = [] if skipped is None else skipped
-    _refuse_content(os.fspath(path))
+    if not re.fullmatch(r"[^\n\0]+", os.fspath(path)):
+        raise InputError(f"A string given as input is a path, and this is not one. {_AS_TEXT}")
     (fs, inner), given = locate(path), without_password(os.fspath(path))
     try:
         found = [inner] if fs.exists(inner) else _matches(fs, inner, skipped)
@@ -152,14 +152,6 @@ def list_files(
         return [file for match in visible for file in _files_in(fs, match, recursive, skipped)]
     except OSError as error:
         raise InputError(f"Cannot list {given}: {error}") from None
-
-
-def _refuse_content(path: str) -> None:
-    if not path or "\n" in path or "\0" in path:
-        raise InputError(
-            "A string given as input is a path, and this is not one. "
-            "To use the string itself as the input, pass mr.text(string)."
-        )
 
 
 def is_hidden(path: str) -> bool:
@@ -224,7 +216,7 @@ def _why_missing(fs: Any, inner: str, given: str, hidden: bool) -> str:
     if (hdfs := SIMULATED_HDFS.get()) and fs is not hdfs and hdfs.glob(given):
         hint = f" In the cluster, it is hdfs://{hdfs._strip_protocol(given)}."
     if not hint and " " in given and "/" not in given:
-        hint = " To use the string itself as the input, pass mr.text(string)."
+        hint = f" {_AS_TEXT}"
     return f"Input path does not exist: {given} (looked in {folder}).{hint}"
 
 

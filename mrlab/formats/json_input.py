@@ -21,7 +21,7 @@ _TOO_DEEP = (
 
 
 class JsonInput(InputFormat):
-    """A record per line of JSON: (byte offset, value). An object is a dict.
+    """This format gives a record per line of JSON: (byte offset, value). An object is a dict.
 
     Empty lines are skipped and counted. A line that is not JSON, or is nested more than 64 levels
     deep, is an error, or is skipped and counted with `bad_rows="skip"`.
@@ -59,8 +59,9 @@ def _parsed(line: str) -> Any:
         value = json.loads(line)
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
-    except ValueError as error:
-        raise ValueError(_not_json(line, error)) from None
+    except ValueError as e:
+        why = f"{e.msg}, column {e.colno}" if isinstance(e, json.JSONDecodeError) else e
+        raise ValueError(f"{brief(line)} is not JSON ({why}).") from None
     if line.count("{") + line.count("[") > MAX_DEPTH and _is_too_deep(value):
         raise ValueError(_TOO_DEEP)
     return value if line.isascii() and "\\u" not in line else _composed(value)
@@ -76,7 +77,7 @@ def _is_too_deep(value: Any) -> bool:
 
 
 def _composed(value: Any) -> Any:
-    """é is one key, whether it was saved as one character or as two."""
+    """Compose accents, so that é is one key whether it was saved as one character or two."""
     if isinstance(value, dict):
         return {_composed(name): _composed(item) for name, item in value.items()}
     if isinstance(value, list):
@@ -93,8 +94,3 @@ def _refuse_document(source: Source) -> None:
             "this is one JSON document, which cannot be split. JSON Lines has an object on each "
             "line. If the file fits in memory, give pandas.read_json(path, dtype=False) instead.",
         )
-
-
-def _not_json(line: str, error: Exception) -> str:
-    why = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-    return f"{brief(line)} is not JSON ({why})."

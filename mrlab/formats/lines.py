@@ -15,7 +15,7 @@ _LINE_BREAK = re.compile(rb"\r\n?|\n")
 
 
 class RecordTooLongError(Exception):
-    """Raised with the offset of a record that has outgrown the limit."""
+    """This error holds the offset of a record that is longer than the limit."""
 
 
 def owned_blocks(
@@ -41,7 +41,7 @@ def owned_blocks(
 
 
 def cut_lines(block: bytes, delimiter: bytes | None) -> list[bytes]:
-    """The lines of a block, with their ends."""
+    """Cut a block into lines, which keep their ends."""
     if delimiter is None:
         return block.splitlines(keepends=True)  # for bytes, that is at LF, CR and CRLF only
     *whole, last = block.split(delimiter)
@@ -49,9 +49,11 @@ def cut_lines(block: bytes, delimiter: bytes | None) -> list[bytes]:
 
 
 def _next_line(block: bytes, position: float, delimiter: bytes | None) -> int:
-    """Where the first line after `position` starts, or else the block's end."""
-    if position < 0 or position >= len(block):
-        return 0 if position < 0 else len(block)
+    """Return where the first line after `position` starts, or else the block's end."""
+    if position < 0:
+        return 0
+    if position >= len(block):
+        return len(block)
     breaks = re.compile(re.escape(delimiter)) if delimiter else _LINE_BREAK
     ends = (found.end() for found in breaks.finditer(block, 0 if delimiter else int(position)))
     return next((end for end in ends if end > position), len(block))

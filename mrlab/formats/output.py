@@ -4,7 +4,7 @@ import hashlib
 import struct
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 from mrlab import config
 from mrlab.config import Config
@@ -19,26 +19,16 @@ from mrlab.writables.types import utf8
 
 _BLOCK_BYTES = 1_000_000  # of keys and values in a compressed block, as in Hadoop
 
-
 Classes = set[tuple[Any, Any]]
+Serialized = Iterable[tuple[bytes, bytes]]
 
 
 def classes_in(part: Part) -> Classes:
-    """Hadoop's classes for the key and the value of each pair."""
+    """Return Hadoop's classes for the key and the value of each pair."""
     return {(class_of(key), class_of(value)) for key, value in part}
 
 
-class OutputFormat(Protocol):
-    extension: str
-
-    names_classes: bool  # if so, it must be told them before any part is written
-
-    def declare(self, classes: Classes) -> None: ...
-
-    def write(self, part: Part, stream: IO[bytes]) -> None: ...
-
-
-def output_format_named(name: str, conf: Config) -> OutputFormat:
+def output_format_named(name: str, conf: Config) -> "OutputFormat":
     compress = conf.get_bool(config.OUTPUT_COMPRESS)
     codec = codec_named(conf[config.OUTPUT_CODEC]) if compress else None
     if name == "text":
@@ -50,9 +40,9 @@ def output_format_named(name: str, conf: Config) -> OutputFormat:
 
 
 class TextOutput:
-    """A line per pair: key, separator, value. A None is left out, with the separator."""
+    """This format writes a line per pair. A None is left out, with the separator."""
 
-    names_classes = False
+    names_classes = False  # a format that does must be told them before it writes a part
 
     def __init__(self, separator: str, codec: Codec | None, line_breaks: bool) -> None:
         self.separator, self.codec, self.line_breaks = separator, codec, line_breaks
@@ -104,7 +94,7 @@ class SequenceOutput:
         self.classes = common_class([]), common_class([])
 
     def declare(self, classes: Classes) -> None:
-        """A Java job declares its classes. We read them off the output, the same for all parts."""
+        """Choose the classes for all parts from those in the output. A Java job declares them."""
         self.classes = common_class(k for k, _ in classes), common_class(v for _, v in classes)
 
     def write(self, part: Part, stream: IO[bytes]) -> None:
@@ -116,7 +106,10 @@ class SequenceOutput:
         pairs = ((write_key(key), write_value(value)) for key, value in part)
         header, sync = self._header() + marker, SYNC_ESCAPE + marker
         stream.write(header)
-        pieces = self._blocks(pairs, sync) if self.in_blocks else self._records(pairs, sync, header)
+        if self.in_blocks:
+            pieces = self._blocks(pairs, sync)
+        else:
+            pieces = self._records(pairs, sync, len(header))
         for piece in pieces:
             stream.write(piece)
 
@@ -125,10 +118,7 @@ class SequenceOutput:
         codec = serialize(self.codec.class_name) if self.codec else b""
         return MAGIC + serialize(self.classes) + flags + codec + serialize(0)  # no metadata
 
-    def _records(
-        self, pairs: Iterable[tuple[bytes, bytes]], sync: bytes, header: bytes
-    ) -> Iterator[bytes]:
-        since_sync = len(header)
+    def _records(self, pairs: Serialized, sync: bytes, since_sync: int) -> Iterator[bytes]:
         for key, value in pairs:
             if since_sync >= SYNC_INTERVAL:
                 yield sync
@@ -137,7 +127,7 @@ class SequenceOutput:
             since_sync += 8 + len(data)
             yield struct.pack(">ii", len(data), len(key)) + data
 
-    def _blocks(self, pairs: Iterable[tuple[bytes, bytes]], sync: bytes) -> Iterator[bytes]:
+    def _blocks(self, pairs: Serialized, sync: bytes) -> Iterator[bytes]:
         block, size = [], 0
         for key, value in pairs:
             block.append((key, value))
@@ -157,3 +147,6 @@ class SequenceOutput:
 
     def _packed(self, data: bytes) -> bytes:
         return self.codec.compress(data) if self.codec else data
+
+
+OutputFormat = TextOutput | SequenceOutput

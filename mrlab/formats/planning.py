@@ -1,4 +1,4 @@
-"""From a job's inputs to its list of map tasks."""
+"""Planning a job's map tasks from its inputs."""
 
 import heapq
 from bisect import bisect_left
@@ -22,7 +22,7 @@ class Splitting:
 
     @property
     def input_order(self) -> list[int]:
-        """The numbers of the map tasks, in the order of their input."""
+        """List the numbers of the map tasks, in the order of their input."""
         return sorted(range(len(self.splits)), key=lambda task: self.splits[task].place)
 
 
@@ -71,22 +71,20 @@ def _by_count(listing: Listing, conf: Config, count: int) -> tuple[int | None, l
 
 
 def _halved(splits: list[Split], count: int) -> list[Split]:
-    """No one size gives 4 splits of 9 bytes. Halve the longest until there are enough."""
+    """Halve the longest split until there are `count`. No one size cuts 9 bytes into 4 splits."""
 
     def entry(place: int, split: Split) -> tuple[int, int, int, Split]:
         input, piece = split.input, split.ranges[0]
         can_cut = input.follows_split_size and len(split.ranges) == 1 and input.can_cut(piece.file)
-        return -split.length * can_cut, place, split.start, split
+        return -split.length if can_cut else 0, place, split.start, split
 
     heap = [entry(*item) for item in enumerate(splits)]
     heapq.heapify(heap)
     while heap and len(heap) < count and heap[0][0] <= -2:
         _, place, start, split = heapq.heappop(heap)
         half, file = (split.length + 1) // 2, split.ranges[0].file
-        for piece in (
-            FileRange(file, start, half),
-            FileRange(file, start + half, split.length - half),
-        ):
+        rest = split.length - half
+        for piece in FileRange(file, start, half), FileRange(file, start + half, rest):
             heapq.heappush(heap, entry(place, Split((piece,), split.input)))
     return [item[3] for item in sorted(heap, key=lambda item: item[1:3])]
 

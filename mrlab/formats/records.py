@@ -16,7 +16,7 @@ from mrlab.writables.copying import snapshot
 
 
 class RecordInput(InputFormat):
-    """Each part is a file in which every record takes the average number of bytes."""
+    """This format reads each part as a file in which every record has the average size."""
 
     def __init__(
         self, parts: Iterable[Part], mapper: Any = None, stand_in: bool = False, folder: Any = None
@@ -43,7 +43,7 @@ class RecordInput(InputFormat):
 
 
 def indexes_in(piece: FileRange) -> tuple[int, int]:
-    """Of the first pair in this range of a part, and of the first after it."""
+    """Return the index of the first pair in this range of a part, and of the first after it."""
     width = _width(piece.file.content)
     return -(-piece.start // width), -(-piece.end // width)  # rounded up
 
@@ -71,7 +71,7 @@ def records(pairs: Any, *, name: str = "records", mapper: Any = None) -> RecordI
 
 
 def pairs_in(pairs: Any, taker: str) -> Iterator[Pair]:
-    """Copies of the pairs in a list, a dict or a DataFrame. `taker` is named in an error."""
+    """Copy the pairs of a list, a dict or a DataFrame. An error names the function `taker`."""
     if hasattr(pairs, "iterrows"):
         pairs = _rows(pairs)
     elif isinstance(pairs, Mapping) or hasattr(pairs, "iloc"):

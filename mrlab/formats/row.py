@@ -1,4 +1,4 @@
-"""The value of a record that has named fields."""
+"""A row is the value of a record that has named fields."""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -2,13 +2,12 @@
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import IO, Any
 
 from mrlab import config
 from mrlab.errors import InputError, JobError
 from mrlab.formats.base import InputFormat
-from mrlab.formats.codecs import Codec, codec_named
+from mrlab.formats.codecs import codec_named
 from mrlab.formats.files import File
 from mrlab.formats.sequence_types import READERS
 from mrlab.formats.source import Source
@@ -21,17 +20,8 @@ MARKER_SIZE = 16
 SYNC_INTERVAL = 102_400
 
 
-@dataclass(frozen=True)
-class _Header:
-    key_class: str
-    value_class: str
-    codec: Codec | None
-    in_blocks: bool
-    marker: bytes
-
-
 class SequenceInput(InputFormat):
-    """The pairs of Hadoop's binary files, with their types. Compressed ones split too.
+    """This format reads Hadoop's binary files of typed pairs. Compressed ones split too.
 
     >>> import mrlab as mr, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -63,12 +53,22 @@ class SequenceInput(InputFormat):
 class _Reader:
     def __init__(self, source: Source, stream: IO[bytes]) -> None:
         self.source, self.stream = source, stream
-        self.header = self._header()
+        if stream.read(len(MAGIC)) != MAGIC:
+            raise InputError(f"{source.path} is not a SequenceFile (of version 6).")
+        self.classes = self._text(), self._text()
+        for name in self.classes:
+            if name not in READERS:
+                raise InputError(f"{source.path} holds {name}, which mrlab cannot read.")
+        compressed, self.in_blocks = self._take(2)
+        self.codec = codec_named(self._text()) if compressed else None
+        for _ in range(2 * self._int()):
+            self._text()  # metadata
+        self.marker = self._take(MARKER_SIZE)
 
     def pairs(self) -> Iterator[Pair]:
         """A record belongs to the range that holds the first byte of the last sync before it."""
-        source, header = self.source, self.header
-        read_key, read_value = READERS[header.key_class], READERS[header.value_class]
+        source = self.source
+        read_key, read_value = (READERS[name] for name in self.classes)
         if source.start and not self._seek_sync():
             return
         sync, number = 0, 0
@@ -77,29 +77,17 @@ class _Reader:
             if length == -1:
                 if position >= source.end:
                     return
-                if self._take(MARKER_SIZE) != header.marker:
+                if self._take(MARKER_SIZE) != self.marker:
                     raise ValueError
                 sync = position
-            for key, value in self._block() if header.in_blocks else self._record(length):
+            pairs = self._block() if self.in_blocks else self._record(length)
+            for key, value in pairs:
                 number += 1
                 source.record_number, source.record_span = number, (sync, self.stream.tell())
                 yield read_key(key), read_value(value)
 
-    def _header(self) -> _Header:
-        if self.stream.read(len(MAGIC)) != MAGIC:
-            raise InputError(f"{self.source.path} is not a SequenceFile (of version 6).")
-        classes = self._text(), self._text()
-        for name in classes:
-            if name not in READERS:
-                raise InputError(f"{self.source.path} holds {name}, which mrlab cannot read.")
-        compressed, in_blocks = self._take(2)
-        codec = codec_named(self._text()) if compressed else None
-        for _ in range(2 * self._int()):
-            self._text()  # metadata
-        return _Header(*classes, codec, bool(in_blocks), self._take(MARKER_SIZE))
-
     def _seek_sync(self) -> bool:
-        sync, position = SYNC_ESCAPE + self.header.marker, self.source.start
+        sync, position = SYNC_ESCAPE + self.marker, self.source.start
         while position < self.source.end:
             self.stream.seek(position)
             found = self.stream.read(SYNC_INTERVAL + len(sync)).find(sync)
@@ -130,9 +118,9 @@ class _Reader:
         return items
 
     def _inflated(self, data: bytes) -> bytes:
-        if self.header.codec is None:
+        if self.codec is None:
             return data
-        inflater = self.header.codec.decompressor()
+        inflater = self.codec.decompressor()
         inflated: bytes = inflater.decompress(data, self.source.max_record + 1)
         self._refuse_over_limit(len(inflated))
         if not inflater.eof:

@@ -56,13 +56,7 @@ _SCALAR_TAGS = {
     b"N": _CLASSES[type(None)],
 }
 _TAG_OF = {name: tag for tag, name in _SCALAR_TAGS.items()}
-_CONTAINER_TAGS: dict[bytes, Any] = {
-    b"(": tuple,
-    b"[": list,
-    b"{": dict,
-    b"<": set,
-    b">": frozenset,
-}
+_CONTAINER_TAGS = {b"(": tuple, b"[": list, b"{": dict, b"<": set, b">": frozenset}
 
 
 def class_of(value: Any) -> str:
@@ -73,7 +67,7 @@ def class_of(value: Any) -> str:
 
 
 def common_class(names: Iterable[str]) -> str:
-    """A file has one class for all its keys, and one for all its values."""
+    """Choose one class for all keys, or all values, of a file."""
     found = set(names)
     if len(found) <= 1:
         return found.pop() if found else TEXT
@@ -87,7 +81,7 @@ def writer_of(name: str) -> Callable[[Any], bytes]:
 
 
 def _tagged(value: Any) -> bytes:
-    """A tag, a 4-byte count (of bytes for a scalar, else of items), and those bytes or items."""
+    """Write a tag, a count of a scalar's bytes or a container's items, and then those."""
     value = plain(value.tolist() if is_array(value) else value)
     if class_of(value) != TAGGED or isinstance(value, int):
         data = serialize(value)

@@ -33,7 +33,7 @@ class FileRange:
 
 @dataclass(frozen=True)
 class Split:
-    """Byte ranges of files: one range, except from CombineInput."""
+    """A split has one byte range of a file, or several if CombineInput made it."""
 
     ranges: tuple[FileRange, ...]
     input: Any = field(compare=False)  # the InputFormat that reads them
@@ -56,7 +56,7 @@ class Split:
 
 
 def split_size(conf: Config, least: int = 1, block: int | None = None) -> int:
-    """The block size, held between the minimum and the maximum.
+    """Return the block size, kept between the minimum and the maximum split size.
 
     >>> split_size(Config({"dfs.blocksize": "64m"})) == 64 * 2**20
     True

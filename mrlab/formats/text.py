@@ -17,7 +17,7 @@ from mrlab.formats.splits import FileRange, Split, refuse_too_many
 
 
 class TextInput(InputFormat):
-    """A record per line: (byte offset, line). A plain path means this format.
+    """This format gives a record per line: (byte offset, line). A plain path means this format.
 
     >>> import mrlab as mr
     >>> mr.Job().run(mr.TextInput(mr.text("city\\noslo\\nlima\\n"), header=True)).output
@@ -49,22 +49,15 @@ def text(content: str | bytes | Mapping[str, str | bytes], **options: Any) -> Te
     return TextInput(files, **options)
 
 
-class _LinesOnly(TextInput):
-    """These formats ignore `textinputformat.record.delimiter`, as their Hadoop classes do."""
-
-    def source(self, piece: FileRange, conf: Config) -> "closing[Source]":
-        return super().source(piece, without_delimiter(conf))
-
-
-class KeyValueInput(_LinesOnly):
-    """A record per line, cut at the first tab or other `separator`: (key, value).
+class KeyValueInput(TextInput):
+    """This format cuts each line at the first tab or other `separator`: (key, value).
 
     >>> import mrlab as mr
     >>> mr.Job().run(mr.KeyValueInput(mr.text("oslo=9\\nlima"), separator="=")).output
     [('lima', ''), ('oslo', '9')]
     """
 
-    keyless = False
+    keyless = uses_delimiter = False
 
     def __init__(self, *args: Any, separator: str | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -73,22 +66,22 @@ class KeyValueInput(_LinesOnly):
         self.separator = separator
 
     def read(self, source: Source) -> Iterator[tuple[str, str]]:
-        # Of the property, Hadoop uses the first character only.
+        # Hadoop uses only the property's first character.
         separator = self.separator or str(source.conf[config.KEY_VALUE_SEPARATOR])[:1] or "\t"
         for _, line in super().read(source):
             key, _, value = line.partition(separator)
             yield key, value
 
 
-class NLineInput(_LinesOnly):
-    """Text lines, with a map task for every so many `lines` (by default, for each).
+class NLineInput(TextInput):
+    """This format reads text, with a map task for every so many `lines` (by default, one).
 
     >>> import mrlab as mr
     >>> len(mr.Job().run(mr.NLineInput(mr.text("a\\nb\\nc\\n"), lines=2)).splits)
     2
     """
 
-    follows_split_size = keyless = False
+    follows_split_size = keyless = uses_delimiter = False
 
     def __init__(self, *args: Any, lines: int | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -103,12 +96,9 @@ class NLineInput(_LinesOnly):
         if not self.can_cut(file):
             return [whole]
         any_bytes = Decoding("latin-1", "surrogateescape", keep_bom=True)  # only offsets matter
-        source = Source(whole, any_bytes, without_delimiter(conf))
-        try:
-            most = conf.get_int(config.MAX_TASKS) + 1
+        most = conf.get_int(config.MAX_TASKS) + 1
+        with closing(Source(whole, any_bytes, without_delimiter(conf))) as source:
             starts = [int(at) for at, _ in islice(source.lines(), 0, most * lines, lines)]
-        finally:
-            source.close()
         refuse_too_many(len(starts), conf, "Give each task more lines")
         # A line belongs to the range that holds the byte before it, so all move back by one.
         cuts = [max(0, at - 1) for at in [*starts, file.size]]
@@ -116,7 +106,7 @@ class NLineInput(_LinesOnly):
 
 
 class CombineInput(TextInput):
-    """Text lines, with many small files packed into one split, up to the split size if set.
+    """This format reads text, and packs small files into one split, up to the split size if set.
 
     >>> import mrlab as mr
     >>> mr.Job().run(mr.CombineInput(mr.text({"a": "one\\n", "b": "two\\n"}))).splits
@@ -129,21 +119,15 @@ class CombineInput(TextInput):
         most = conf.get_int(config.SPLIT_MAX, 0, least=0)
         if most:
             refuse_too_many(sum(f.size for f in files) // most, conf, "Use a larger split size")
-        chunks = [chunk for file in files for chunk in self._chunks(file, most)]
-        full: list[list[int]] = []
-        filling: list[int] = []
-        held = 0
-        for index, chunk in enumerate(chunks):
-            if chunk.length:
-                filling.append(index)
-                held += chunk.length
-                if most and held >= most:
-                    full.append(filling)
-                    filling, held = [], 0
-        leftover = sorted(filling + [i for i, chunk in enumerate(chunks) if not chunk.length])
-        return [
-            Split(tuple(chunks[i] for i in group), self) for group in [*full, leftover] if group
-        ]
+        splits, rest, size = [], [], 0
+        for file in files:
+            for chunk in self._chunks(file, most):
+                rest.append(chunk)
+                size += chunk.length
+                if most and size >= most:  # empty files wait for the last split
+                    splits.append(Split(tuple(each for each in rest if each.length), self))
+                    rest, size = [each for each in rest if not each.length], 0
+        return [*splits, Split(tuple(rest), self)] if rest else splits
 
     def _chunks(self, file: File, most: int) -> Iterator[FileRange]:
         start = 0

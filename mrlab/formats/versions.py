@@ -1,4 +1,4 @@
-"""Tells whether a file has changed since a job listed it."""
+"""Telling whether a file has changed since a job listed it."""
 
 import os
 import zlib
@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from fsspec.implementations.local import LocalFileSystem
-
 from mrlab.errors import InputChangedError, InputError
+from mrlab.formats.files import is_local
 
 # Two quick saves can share a time stamp, so up to this size a local file's content decides.
 _SMALL = 2**20
@@ -18,7 +17,7 @@ _STAMPS = "size", "ETag", "etag", "generation", "mtime", "modify", "created", "v
 
 @dataclass(frozen=True)
 class Version:
-    """One state of a file. `name` is its path as a message shows it."""
+    """A version is one state of a file. `name` is its path as a message shows it."""
 
     name: str
     fs: Any = field(compare=False)
@@ -33,7 +32,7 @@ class Version:
 def _stamp(fs: Any, path: str) -> Any:
     """Return what changes whenever the file does, or None if the file cannot be read."""
     try:
-        if not isinstance(fs, LocalFileSystem):
+        if not is_local(fs):
             info = fs.info(path)
             return [info.get(name) for name in _STAMPS]
         status = os.stat(path)

@@ -20,7 +20,7 @@ _NUMBER = re.compile(rb"-?(\d+\.?\d*|\.\d+)")
 
 @dataclass(frozen=True)
 class _Span:
-    """From a character of one field to one of another. An end of 0 is as far as it goes."""
+    """A span runs from a character of one field to one of another. An end of 0 is open."""
 
     field: int = 1
     char: int = 1
@@ -49,17 +49,15 @@ class _KeyFields:
         matches = list(_OPTION.finditer(options))
         overall = "".join(match["all"] or "" for match in matches)
         self._separator = utf8(separator)
-        self._spans = [
-            _Span(
-                int(m["field"]),
-                int(m["char"] or 1),
-                int(m["end_field"] or 0),
-                int(m["end_char"] or 0),
-                flags=m["flags"] + (m["end_flags"] or "") or overall,
-            )
-            for m in matches
-            if m["field"]
-        ] or ([_Span(flags=overall)] if matches else [])
+        self._spans = []
+        for match in matches:
+            if match["field"]:
+                field, char, flags, end_field, end_char, end_flags, _ = match.groups("")
+                ends = int(end_field or 0), int(end_char or 0)
+                flags = flags + end_flags or overall
+                self._spans.append(_Span(int(field), int(char or 1), *ends, flags))
+        if matches and not self._spans:
+            self._spans.append(_Span(flags=overall))
 
     def _fields(self, key: Any) -> list[bytes | None]:
         text = utf8(printed(key))
@@ -67,7 +65,7 @@ class _KeyFields:
 
 
 class KeyFieldPartitioner(_KeyFields):
-    """Hadoop's KeyFieldBasedPartitioner: it hashes only some fields of the key's text.
+    """This is Hadoop's KeyFieldBasedPartitioner: it hashes only some fields of the key's text.
 
     A tuple's text is its fields joined by tabs.
 
@@ -87,7 +85,7 @@ class KeyFieldPartitioner(_KeyFields):
 
 
 class KeyFieldOrder(_KeyFields):
-    """Hadoop's KeyFieldBasedComparator, as a `sort_key`: n sorts as numbers, r in reverse.
+    """This `sort_key` is Hadoop's KeyFieldBasedComparator: n sorts as numbers, r in reverse.
 
     >>> sorted(["a\\t9", "b\\t1", "a\\t10"], key=KeyFieldOrder("-k1,1 -k2,2nr"))
     ['a\\t10', 'a\\t9', 'b\\t1']

@@ -11,7 +11,7 @@ from mrlab.writables.hashing import hash_partition
 
 
 def hash_partitioner(key: Any, value: Any, reducers: int) -> int:
-    """The default: Hadoop's hash of the key, without its sign bit, modulo the reducers.
+    """Take Hadoop's hash of the key, without its sign bit, modulo the reducers: the default.
 
     >>> hash_partitioner("cat", 1, 2)
     1
@@ -20,7 +20,7 @@ def hash_partitioner(key: Any, value: Any, reducers: int) -> int:
 
 
 class TotalOrderPartitioner:
-    """Gives each reducer a range of keys, so that the parts in turn are sorted as a whole.
+    """This gives each reducer a range of keys, so that the parts in turn are sorted as a whole.
 
     Each of the `boundaries` is the first key of a reducer after reducer 0. Without them, they
     are chosen from a seeded sample of the mapper's keys, so that the ranges are about equal.
@@ -40,12 +40,11 @@ class TotalOrderPartitioner:
     def fitted(
         self, ordering: Ordering, reducers: int, sample: Callable[[int], list[Any]]
     ) -> "TotalOrderPartitioner":
-        """A copy that is ready for one run."""
+        """Return a copy that has its boundaries for one run."""
         boundaries = self.boundaries
         if boundaries is None:
-            boundaries = (
-                _quantiles(sample(self.samples), ordering, reducers) if reducers > 1 else []
-            )
+            keys = sample(self.samples) if reducers > 1 else []
+            boundaries = _quantiles(keys, ordering, reducers) if keys else []
         elif len(boundaries) != reducers - 1:
             raise JobError(
                 f"{len(boundaries)} boundaries make {len(boundaries) + 1} ranges, but the job has "
@@ -76,7 +75,7 @@ def _quantiles(keys: list[Any], ordering: Ordering, reducers: int) -> list[Any]:
         places = sorted(range(len(keys)), key=orders.__getitem__)
         orders = [orders[place] for place in places]
     chosen = [0]
-    for reducer in range(1, reducers if keys else 0):
+    for reducer in range(1, reducers):
         # A frequent key cannot be shared, so the next range starts after it at the earliest.
         place = max(reducer * len(keys) // reducers, bisect_right(orders, orders[chosen[-1]]))
         if place < len(keys):

@@ -19,7 +19,7 @@ _AGGREGATORS: dict[str, Callable[[Iterable[str]], Any]] = {
 
 
 def aggregate(key: str, values: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """The key is written aggregator:name.
+    """Sum up the values of a key that is written aggregator:name.
 
     >>> list(aggregate("LongValueSum:cat", ["1", "2"]))
     [('cat', '3')]
@@ -33,7 +33,7 @@ def aggregate(key: str, values: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def aggregate_partly(key: str, values: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """The combiner that goes with it. Distinct values cannot be counted yet, only thinned."""
+    """Combine for `aggregate`. Distinct values cannot be counted yet, so only repeats go."""
     if key.startswith("UniqValueCount:"):
         yield from ((key, value) for value in sorted(set(values)))
     else:
@@ -41,7 +41,7 @@ def aggregate_partly(key: str, values: Iterable[str]) -> Iterator[tuple[str, str
 
 
 def long_sum(key: Any, values: Iterator[Any]) -> Iterator[tuple[Any, Any]]:
-    """Hadoop's LongSumReducer. Given a script's text, it gives text, and so can be a combiner."""
+    """Add up as Hadoop's LongSumReducer. Text stays text, so that this can be a combiner."""
     first = next(values)
     total = sum(map(int, values), int(first))
     yield key, str(total) if isinstance(first, str) else total

@@ -49,19 +49,14 @@ def words_of(command: Any) -> list[str]:
 
 
 def files_named(words: Sequence[str]) -> dict[str, str]:
-    """The files, from the current folder, that a command mentions. They go with the job."""
-    inner = [
-        part for word in words for part in re.split(r"""[\s|;&<>()'"=]+""", word)
-    ]  # of `sh -c`
-    return {
-        w: os.path.abspath(w)
-        for w in [*words, *inner]
-        if not os.path.isabs(w) and os.path.isfile(w)
-    }
+    """Find the local files that a command mentions, even within `sh -c`. They go with the job."""
+    inner = re.split(r"""[\s|;&<>()'"=]+""", " ".join(words))
+    relative = (word for word in [*words, *inner] if not os.path.isabs(word))
+    return {word: os.path.abspath(word) for word in relative if os.path.isfile(word)}
 
 
-def furnish(folder: Path, cache: Mapping[str, Path], words: Sequence[str]) -> list[str]:
-    """Put the cached files in the task's folder. Returns the words that will run there."""
+def copy_cache(folder: Path, cache: Mapping[str, Path], words: Sequence[str]) -> list[str]:
+    """Copy the cached files to the task's folder, and return the words that will run there."""
     places = {}
     for name, source in cache.items():
         outside = os.path.isabs(name) or ".." in Path(name).parts
@@ -77,7 +72,7 @@ def furnish(folder: Path, cache: Mapping[str, Path], words: Sequence[str]) -> li
 
 
 def runnable(words: Sequence[str], folder: Path, environment: Mapping[str, str]) -> list[str]:
-    """The program is looked for among the task's files first, and then on the path."""
+    """Find the command's program among the task's files, or else on the path."""
     name, *arguments = words
     own = folder / name
     if os.path.isabs(name) and (folder / own.name).is_file():  # as after -file /a/b.py
@@ -113,16 +108,14 @@ def environment_of(ctx: Context, own: Mapping[str, str]) -> dict[str, str]:
     """Every property is a variable, under its old and new names: `a.b` becomes `a_b`."""
     properties = {**ctx.conf, **_about_task(ctx)}
     properties |= {old: properties[new] for old, new in _OLD_NAMES.items() if new in properties}
-    texts = {
-        re.sub(r"[^A-Za-z0-9]", "_", name): (printed if type(value) in ATOMS else literal)(value)
-        for name, value in properties.items()
-    }
-    fitting = {
-        n: text for n, text in texts.items() if len(text) < _LONGEST_VARIABLE and "\0" not in text
-    }
-    # So that "python" is this Python, and reads UTF-8 whatever the locale.
+    variables = {}
+    for name, value in properties.items():
+        text = printed(value) if type(value) in ATOMS else literal(value)
+        if len(text) < _LONGEST_VARIABLE and "\0" not in text:
+            variables[re.sub(r"[^A-Za-z0-9]", "_", name)] = text
+    # "python" is to be this Python, and to read UTF-8 whatever the locale.
     path = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-    return {"PYTHONUTF8": "1", **os.environ, **fitting, "PATH": path, **own}
+    return {"PYTHONUTF8": "1", **os.environ, **variables, "PATH": path, **own}
 
 
 _OLD_NAMES = config.NEW_NAMES | {
@@ -143,7 +136,8 @@ def _about_task(ctx: Context) -> dict[str, Any]:
         "mapreduce.task.attempt.id": f"attempt_{task}_{ctx.attempt}",
     }
     if split := ctx.split:
-        about["mapreduce.map.input.file"] = "file:" * os.path.isabs(split.path) + split.path
+        scheme = "file:" if os.path.isabs(split.path) else ""
+        about["mapreduce.map.input.file"] = scheme + split.path
         about["mapreduce.map.input.start"] = split.start
         about["mapreduce.map.input.length"] = split.length
     return about

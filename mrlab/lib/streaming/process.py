@@ -1,4 +1,4 @@
-"""A running script and its three pipes. A thread tends each, so that no full pipe can block us."""
+"""A script runs with a thread for each of its three pipes, so that no full pipe can block it."""
 
 import queue
 import subprocess
@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from mrlab.processes import kill_with_children
 
+_PIPES = "stdin", "stdout", "stderr"
 _CHUNK = 2**16
 _WAKE = 0.1  # seconds
 
@@ -20,7 +21,7 @@ class StalledError(Exception):
 
 
 class Process:
-    """`hear` gets each line of stderr, and says whether it reports progress."""
+    """This runs a script. `on_stderr` gets each line, and says whether it reports progress."""
 
     def __init__(
         self,
@@ -28,8 +29,8 @@ class Process:
         folder: Path,
         environment: Mapping[str, str],
         input: IO[bytes],
-        hear: Callable[[bytes], bool],
-        patience: float,
+        on_stderr: Callable[[bytes], bool],
+        timeout: float,
     ) -> None:
         pipe = subprocess.PIPE
         child: Any = subprocess.Popen(
@@ -37,34 +38,31 @@ class Process:
             start_new_session=True,
         )  # fmt: skip
         self._child, self.took_all_input = child, False
-        self._hear, self._patience = hear, patience
-        self._news: queue.Queue[tuple[str, bytes]] = queue.Queue(16)  # a flood waits its turn
-        self._open = {"stdin", "stdout", "stderr"}
+        self._on_stderr, self._timeout = on_stderr, timeout
+        self._queue: queue.Queue[tuple[str, bytes]] = queue.Queue(16)  # when full, a script waits
+        self._open = set(_PIPES)
         self._killed = False
-        for name, chore in (
-            ("stdin", lambda: self._feed(input)),
-            ("stdout", lambda: self._drain("stdout", child.stdout.read1)),
-            ("stderr", lambda: self._drain("stderr", child.stderr.readline)),
-        ):
-            threading.Thread(target=self._tend, args=(name, chore), daemon=True).start()
+        readers = input.read, child.stdout.read1, child.stderr.readline
+        for name, read in zip(_PIPES, readers, strict=True):
+            threading.Thread(target=self._serve, args=(name, read), daemon=True).start()
 
     def read(self, size: int) -> bytes:
-        """The next `size` bytes of stdout, or what is left when the script has ended."""
-        pieces, held, progress = [], 0, time.monotonic()
-        while held < size and (self._open or self._child.poll() is None):
-            if time.monotonic() - progress > self._patience:
+        """Read the next `size` bytes of stdout, or what is left when the script has ended."""
+        pieces, length, progress = [], 0, time.monotonic()
+        while length < size and (self._open or self._child.poll() is None):
+            if time.monotonic() - progress > self._timeout:
                 raise StalledError
             try:
-                name, data = self._news.get(timeout=_WAKE if self._open else 0.001)
+                name, data = self._queue.get(timeout=_WAKE if self._open else 0.001)
             except queue.Empty:
                 continue
             if not data:
                 self._open.remove(name)
-            elif name != "stderr" or self._hear(data):
+            elif name != "stderr" or self._on_stderr(data):
                 progress = time.monotonic()
             if name == "stdout":
                 pieces.append(data)
-                held += len(data)
+                length += len(data)
         return b"".join(pieces)
 
     @property
@@ -72,28 +70,22 @@ class Process:
         return int(self._child.wait())
 
     def kill(self) -> None:
-        """With whatever it has started."""
         self._killed = True
         kill_with_children(self._child)
 
-    def _tend(self, name: str, chore: Callable[[], None]) -> None:
+    def _serve(self, name: str, read: Callable[[int], bytes]) -> None:
         # A pipe breaks when the script ends, and our input is closed when the task does.
-        with suppress(OSError, ValueError), getattr(self._child, name):
-            chore()
-        self._tell(name, b"")
+        with suppress(OSError, ValueError), getattr(self._child, name) as pipe:
+            while not self._killed and (data := read(_CHUNK)):
+                if name == "stdin":
+                    pipe.write(data)
+                self._put(name, data)
+            if name == "stdin":
+                self.took_all_input = True
+        self._put(name, b"")
 
-    def _feed(self, input: IO[bytes]) -> None:
-        while data := input.read(_CHUNK):
-            self._child.stdin.write(data)
-            self._tell("stdin", data)
-        self.took_all_input = True
-
-    def _drain(self, name: str, read: Callable[[int], bytes]) -> None:
-        while not self._killed and (data := read(_CHUNK)):
-            self._tell(name, data)
-
-    def _tell(self, name: str, data: bytes) -> None:
+    def _put(self, name: str, data: bytes) -> None:
         while not self._killed:
             with suppress(queue.Full):
-                return self._news.put((name, data), timeout=_WAKE)
+                return self._queue.put((name, data), timeout=_WAKE)
         return None

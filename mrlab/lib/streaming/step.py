@@ -26,7 +26,7 @@ _PIPE_BYTES = 2**16  # less input than this fits in a pipe, whether or not it is
 
 
 def streaming(command: Any, env: Mapping[str, Any] | None = None) -> "type[Script]":
-    """A mapper, combiner or reducer that is a program: lines in on stdin, lines out on stdout.
+    """Make a mapper, combiner or reducer of a program that reads stdin and writes stdout.
 
     `command` is a string or a list of words, and no shell runs it. Each task starts it once, in a
     folder with the job's cache and with the files that the command names. `env` adds variables.
@@ -44,10 +44,10 @@ def streaming(command: Any, env: Mapping[str, Any] | None = None) -> "type[Scrip
 
 
 class Script(Mapper, Reducer):
-    """Gathers the task's input in a file, and runs the script on it at the end.
+    """This step gathers the task's input in a file, and runs the script on it at the end.
 
-    When a script answers is its own affair. So no pair can be put down to one call, and all are
-    emitted from `cleanup`, which gives the same trace every time.
+    mrlab cannot tell which input line made a script print a pair. So all pairs are emitted from
+    `cleanup`, which gives the same trace every time.
     """
 
     runs_a_script = True
@@ -61,7 +61,7 @@ class Script(Mapper, Reducer):
         self._separator = str(ctx.conf.get(f"stream.{self._side}.input.field.separator", "\t"))
         keyless = bool(ctx.split and ctx.split.input.keyless)
         self._keyless = ctx.conf.get_bool("stream.map.input.ignoreKey", keyless)
-        self._said: deque[str] = deque(maxlen=_LAST_LINES)
+        self._stderr: deque[str] = deque(maxlen=_LAST_LINES)
 
     def map(self, key: Any, value: Any) -> None:
         self._write(printed(value) if self._keyless else self._line(key, value))
@@ -73,7 +73,9 @@ class Script(Mapper, Reducer):
     def cleanup(self) -> Iterator[tuple[str, str]]:
         size = self._input.tell()
         separator, fields = self._output_layout()
-        for line in self._output(size) if size or self._side == "map" else ():
+        if not size and self._side == "reduce":
+            return
+        for line in self._output(size):
             *key, value = line.split(separator, fields)
             if len(key) < fields:  # too few separators: it is all key
                 yield line, ""
@@ -93,10 +95,8 @@ class Script(Mapper, Reducer):
         conf, side = self.ctx.conf, self._side
         separator = str(conf.get(f"stream.{side}.output.field.separator") or "\t")
         # A combiner is cut as a reducer is. But if it got keys with tabs, it gives them back.
-        tabbed = (
-            self.ctx.role == "combiner"
-            and conf.get("stream.map.output.field.separator", "\t") == separator
-        )
+        map_separator = conf.get("stream.map.output.field.separator", "\t")
+        tabbed = self.ctx.role == "combiner" and map_separator == separator
         usual = conf.get_int("stream.num.map.output.key.fields", 1) if tabbed else 1
         return separator, conf.get_int(f"stream.num.{side}.output.key.fields", usual, least=1)
 
@@ -118,20 +118,19 @@ class Script(Mapper, Reducer):
                 f"The script wrote over {limit:,} bytes without a line break. "
                 f"The limit is the property {config.MAX_RECORD_BYTES}."
             ) from None
-        self._judge(process, size)
+        self._check_exit(process, size)
 
-    def _start(self, patience: float) -> Process:
+    def _start(self, timeout: float) -> Process:
         resources = self.ctx.resources
         self.ctx.scratch.mkdir(mode=0o700, exist_ok=True)
         temporary = tempfile.TemporaryDirectory(dir=self.ctx.scratch, ignore_cleanup_errors=True)
         folder = self._folder = Path(resources.enter_context(temporary))
         environment = launch.environment_of(self.ctx, self.env)
-        words = launch.runnable(
-            launch.furnish(folder, self.ctx.cache, self.words), folder, environment
-        )
+        words = launch.copy_cache(folder, self.ctx.cache, self.words)
+        words = launch.runnable(words, folder, environment)
         self._input.seek(0)
         try:
-            process = Process(words, folder, environment, self._input, self._hear, patience)
+            process = Process(words, folder, environment, self._input, self._on_stderr, timeout)
         except OSError as error:
             raise RuleError(
                 f"Cannot start {self.words[0]} ({error.strerror}). A script begins with a line "
@@ -140,7 +139,7 @@ class Script(Mapper, Reducer):
         resources.callback(process.kill)
         return process
 
-    def _hear(self, data: bytes) -> bool:
+    def _on_stderr(self, data: bytes) -> bool:
         line = data.decode(errors="replace").rstrip("\r\n")
         if counter := _COUNTER.fullmatch(line):
             self.ctx.count(counter[1], counter[2], int(counter[3]))
@@ -148,15 +147,15 @@ class Script(Mapper, Reducer):
             print(f"Ignored, since a counter is written group,name,amount: {line}")
         elif not line.startswith("reporter:status:"):
             print(line)  # to the task's log
-            self._said.append(line[:200])
+            self._stderr.append(line[:200])
         return line.startswith("reporter:")
 
-    def _judge(self, process: Process, size: int) -> None:
+    def _check_exit(self, process: Process, size: int) -> None:
         status = process.status
         if status and self.ctx.conf.get_bool("stream.non.zero.exit.is.failure", True):
             how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-            missing = any(re.search("No such file|No module named", line) for line in self._said)
-            raise self._error(f"The script {how}.", launch.listing(self._folder) * missing)
+            missing = any(re.search("No such file|No module named", line) for line in self._stderr)
+            raise self._error(f"The script {how}.", launch.listing(self._folder) if missing else "")
         if size > _PIPE_BYTES and not process.took_all_input:
             raise self._error(
                 f"The script ended before it had read its {size:,} bytes of input. On Hadoop, "
@@ -164,11 +163,13 @@ class Script(Mapper, Reducer):
             )
 
     def _error(self, problem: str, hint: str = "") -> RuleError:
-        said = ["Its stderr ends:", *(f"  | {line}" for line in self._said)] if self._said else []
-        return RuleError("\n".join(filter(None, [problem, *said, hint])))
+        lines = [problem]
+        if self._stderr:
+            lines += ["Its stderr ends:", *(f"  | {line}" for line in self._stderr)]
+        return RuleError("\n".join([*lines, hint] if hint else lines))
 
 
 def files_of(steps: Mapping[str, Any]) -> dict[str, str]:
-    """For the cache: the files that these steps' commands name."""
+    """Find the files that these steps' commands name, for the cache."""
     scripts = (s for s in steps.values() if is_script(s))
     return launch.files_named([word for script in scripts for word in script.words])
