@@ -2,7 +2,7 @@
 
 python3 run.py         open JupyterLab on lesson 1 (other options go to `mrlab start`)
 python3 run.py test    run the tests (--all adds Spark and installing; other options go to pytest)
-python3 run.py lint    run ruff, mypy and import-linter, and check the GitHub workflow
+python3 run.py lint    check the Python, the JavaScript (which needs Node) and the GitHub workflow
 """
 
 # Only the standard library, and no new syntax: an old Python must get far enough to be told so.
@@ -19,7 +19,18 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = TOOLS / ("python.exe" if os.name == "nt" else "python")
-WORKFLOW = "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml"
+PIP_OPTIONS = "--quiet --disable-pip-version-check --prefer-binary --constraint constraints.txt"
+PYTHON_CHECKS = [
+    "ruff check",
+    "ruff format --check",
+    "mypy",
+    "lint-imports",
+    "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml",
+]
+NODE_CHECKS = [  # npx fetches each tool once, into its own cache
+    "--package prettier@3.10.3 prettier --check mrlab/views/js mrlab/views/css",
+    "--package typescript@7.1.2 tsc --checkJs --project tsconfig.json",
+]
 INSTALLED = VENV / "mrlab-installed"  # what was installed: a fingerprint, then the extras
 INSTALLING = VENV / "mrlab-installing"  # left behind by an install that was cut short
 
@@ -56,7 +67,8 @@ def refuse_old_python() -> None:
 
 def install(extras: "set[str]") -> None:
     """Do nothing if .venv is up to date, and start afresh if it cannot be trusted."""
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
+    recipe = (ROOT / "pyproject.toml").read_bytes() + (ROOT / "constraints.txt").read_bytes()
+    wanted = hashlib.sha256(recipe + os.fsencode(ROOT)).hexdigest()
     usable = not INSTALLING.exists() and works("import sys")
     recorded = INSTALLED.read_text().split() if usable and INSTALLED.exists() else [""]
     if recorded[:1] == [wanted] and extras <= set(recorded[1:]):
@@ -67,7 +79,7 @@ def install(extras: "set[str]") -> None:
     print("Installing mrlab into .venv. This takes a minute or two, once.", flush=True)
     INSTALLING.touch()
     target = ".[{}]".format(",".join(sorted(extras))) if extras else "."
-    status = python("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target)
+    status = python("-m", "pip", "install", *PIP_OPTIONS.split(), "-e", target)
     if status == 1 and INSTALLED.exists():  # pip refused, as without a network: .venv is as it was
         INSTALLING.unlink()
     if status:
@@ -96,8 +108,11 @@ def works(code: str) -> bool:
 
 
 def lint() -> int:
-    checks = ["ruff check", "ruff format --check", "mypy", "lint-imports", WORKFLOW]
-    commands = [[str(TOOLS / tool), *options] for tool, *options in map(str.split, checks)]
+    npx = shutil.which("npx")
+    if not npx:
+        sys.exit("Checking the JavaScript needs Node. On Debian or Ubuntu: sudo apt install npm")
+    commands = [[str(TOOLS / tool), *options] for tool, *options in map(str.split, PYTHON_CHECKS)]
+    commands += [[npx, "--yes", "--prefer-offline", *check.split()] for check in NODE_CHECKS]
     return max(abs(subprocess.call(command, cwd=ROOT)) for command in commands)
 
 

@@ -12,16 +12,14 @@ from tests.manual import ROOT, commands_of
 
 @pytest.fixture
 def launcher(tmp_path, monkeypatch):
-    for name in "run.py", "pyproject.toml":
+    for name in "run.py", "pyproject.toml", "constraints.txt":
         shutil.copy(ROOT / name, tmp_path)
     spec = importlib.util.spec_from_file_location("launcher", tmp_path / "run.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     module.calls, module.pip_status = [], 0
 
     def python(*arguments):
-        module.calls.append(
-            " ".join(arguments[1:]).replace("--quiet --disable-pip-version-check ", "")
-        )
+        module.calls.append(" ".join(arguments[1:]).replace(f"{module.PIP_OPTIONS} ", ""))
         return module.pip_status if "pip" in arguments else 0
 
     monkeypatch.setattr(module, "python", python)
@@ -50,6 +48,17 @@ def test_installs_once_and_recovers_from_an_interrupted_install(launcher, tmp_pa
         *("pip install -e .[test]", start),
     ]
     assert (tmp_path / ".venv/my-package").exists()
+
+
+def test_installs_the_tested_versions_and_again_when_they_change(launcher, tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(launcher, "python", lambda *words: calls.append(" ".join(words)))
+    monkeypatch.setattr(launcher, "works", lambda code: True)
+    launcher.VENV.mkdir()
+    for versions in "click==8.2.0", "click==8.2.0", "click==8.2.1":
+        (tmp_path / "constraints.txt").write_text(versions)
+        launcher.install(set())
+    assert ["--constraint constraints.txt" in call for call in calls] == [True, True]
 
 
 def test_the_readmes_commands_open_the_lab_and_run_the_tests(launcher):

@@ -8,7 +8,7 @@ export function drawBlocks(model, kernel) {
   const really = deadIn(model.grid).join();
   const panel = h("div.panel.blocks");
   let dead = new Set(deadIn(model.grid));
-  let clicked = null;
+  let clicked = -1;
   const ask = asking(kernel.ask, panel, show);
 
   function toggle(n) {
@@ -18,7 +18,7 @@ export function drawBlocks(model, kernel) {
   }
 
   function show(grid) {
-    if (grid.error) return panel.querySelector(".note").replaceWith(h("div.note", problem(grid.error)));
+    if (grid.error) return panel.querySelector(".note")?.replaceWith(h("div.note", problem(grid.error)));
     dead = new Set(deadIn(grid));
     const hint = deadIn(grid).join() === really ? "Click a node to see what its death would cost." : "This is a what-if. The cluster is as it was.";
     panel.replaceChildren(h("div.head", sentence(grid.sentence)), h("div.scroll", blockTable(grid, toggle)), note(grid.note + hint));

@@ -20,7 +20,11 @@ function needs(chips, valuesWrap = false) {
 
 /** Returns a function that lays `flow` out for so many em. */
 export function columnLayout(model, flow) {
-  const items = (lanes, pick) => lanes.flatMap(pick).filter((n) => n !== undefined).map((n) => model.items[n]);
+  const items = (lanes, pick) =>
+    lanes
+      .flatMap(pick)
+      .filter((n) => n !== undefined)
+      .map((n) => model.items[n]);
   const chips = (lanes, pick) => items(lanes, pick).map((item) => item.chip);
   const [pairs, sources] = [(lane) => lane.rows.flatMap((row) => row.pairs), (lane) => lane.rows.map((row) => row.record)];
   const columns = [

@@ -12,19 +12,25 @@ export function drawCombiner(model) {
 }
 
 function combinerCard(task) {
-  const cell = ({ chips, more: hidden }) =>
-    h("div.pairs", chips.length || hidden ? [chips.map(chip), more(hidden)] : h("span.label", "dropped"));
+  const cell = ({ chips, more: hidden }) => h("div.pairs", chips.length || hidden ? [chips.map(chip), more(hidden)] : h("span.label", "dropped"));
   const between = (cells, separator) => cells.flatMap((node, i) => (i ? [separator(), node] : [node]));
   const columns = ["minmax(0,auto)", ...task.columns.slice(1).map(() => "1.8em minmax(0,auto)")].join(" ");
   const rows = [
-    between(task.columns.map((name) => h("span.label", name)), () => h("span")),
+    between(
+      task.columns.map((name) => h("span.label", name)),
+      () => h("span"),
+    ),
     ...task.rows.map((row) => between(row.map(cell), arrow)),
   ];
   return h(
     "section.lane",
     { "aria-label": task.name },
     h("div.lane-head", h("b", task.name), h("span.about", task.about)),
-    h("div.merges", { style: `grid-template-columns:${columns}` }, rows.map((cells) => h("div.merge", cells))),
+    h(
+      "div.merges",
+      { style: `grid-template-columns:${columns}` },
+      rows.map((cells) => h("div.merge", cells)),
+    ),
     task.more && h("span.label", task.more),
   );
 }

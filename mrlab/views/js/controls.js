@@ -10,11 +10,9 @@ const ICONS = {
   fullScreen: "M2 2h5v1.6H3.6V7H2zM9 2h5v5h-1.6V3.6H9zM2 9h1.6v3.4H7V14H2zM12.4 9H14v5H9v-1.6h3.4z",
 };
 
-export const icon = (name) =>
-  svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+export const icon = (name) => svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 
-export const iconButton = (name, label, onclick) =>
-  h(`button.icon.${name}`, { type: "button", "aria-label": label, title: label, onclick }, icon(name));
+export const iconButton = (name, label, onclick) => h(`button.icon.${name}`, { type: "button", "aria-label": label, title: label, onclick }, icon(name));
 
 /**
  * Buttons of which one is chosen, by click or arrow keys. `role` is "tab" or "radio".
@@ -22,9 +20,7 @@ export const iconButton = (name, label, onclick) =>
  */
 export function choices(role, label, names, first, onchoose) {
   const state = role === "tab" ? "aria-selected" : "aria-checked";
-  const buttons = names.map((name, index) =>
-    h("button", { type: "button", role, onclick: () => choose(index) }, name),
-  );
+  const buttons = names.map((name, index) => h("button", { type: "button", role, onclick: () => choose(index) }, name));
   let chosen;
 
   function mark(index) {

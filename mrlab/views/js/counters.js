@@ -23,7 +23,14 @@ export function drawCounters(model) {
 
 function pairBytes(example) {
   const parts = example.parts.map(({ name, bytes }) =>
-    h("div.bytes", h("div", bytes.map((byte) => h("code", byte))), h("span.label", `${name}: ${bytes.length}`)),
+    h(
+      "div.bytes",
+      h(
+        "div",
+        bytes.map((byte) => h("code", byte)),
+      ),
+      h("span.label", `${name}: ${bytes.length}`),
+    ),
   );
   return h("div.example", h("span", chip(example.chip), " in bytes"), parts);
 }

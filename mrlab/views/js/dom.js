@@ -1,6 +1,17 @@
 // Elements are built here and nowhere else, from text nodes: data can never become markup.
 
-/** h("div.a.b", {attributes}, ...children). An attribute that starts with "on" is a listener. */
+/**
+ * The type of element that a spec such as "input.wide" names.
+ * @template {string} Spec
+ * @typedef {Spec extends `${infer Tag}.${string}` ? ElementOf<Tag> : Spec extends keyof HTMLElementTagNameMap ? HTMLElementTagNameMap[Spec] : HTMLElement} ElementOf
+ */
+
+/**
+ * Make an element, as in h("div.a.b", {attributes}, ...children). An attribute that starts with "on" is a listener.
+ * @template {string} Spec
+ * @param {Spec} spec
+ * @returns {ElementOf<Spec>}
+ */
 export function h(spec, ...rest) {
   const [tag, ...classes] = spec.split(".");
   const element = document.createElement(tag);
@@ -11,7 +22,7 @@ export function h(spec, ...rest) {
     else if (value !== undefined && value !== null) element.setAttribute(name, value);
   }
   element.append(...rest.flat(Infinity).filter((child) => child || child === 0));
-  return element;
+  return /** @type {ElementOf<Spec>} */ (element);
 }
 
 export function svg(tag, attributes, ...children) {
@@ -27,9 +38,7 @@ export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches
 
 /** A key in its colour, and its value beside it. */
 export function chip({ k, v, c, parts }) {
-  const key = parts
-    ? parts.map(([text, role]) => h(role === "group" ? "span.k" : `span.part.${role || "idle"}`, text))
-    : h("span.k", k);
+  const key = parts ? parts.map(([text, role]) => h(role === "group" ? "span.k" : `span.part.${role || "idle"}`, text)) : h("span.k", k);
   const title = v === undefined ? k : `${k}, ${v}`;
   return h(`span.chip.c${c}`, { title }, key, v !== undefined && h("span.v", v));
 }
@@ -59,7 +68,10 @@ export const problem = (text) => h("pre.problem", { role: "alert" }, text);
 export const arrow = () => h("span.arrow", { "aria-hidden": "true" });
 
 export function table(header, rows) {
-  const head = h("tr", header.map((name) => h("th", { scope: "col" }, name)));
+  const head = h(
+    "tr",
+    header.map((name) => h("th", { scope: "col" }, name)),
+  );
   return h("div.scroll", h("table", h("thead", head), h("tbody", rows)));
 }
 

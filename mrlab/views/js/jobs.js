@@ -14,20 +14,20 @@ export function drawJobs(model, kernel) {
     const open = below.querySelector('[role="tab"][aria-selected="true"]')?.textContent;
     const ask = (inner) => kernel.ask(`${place}/${inner}`);
     below.replaceChildren(run.error ? problem(run.error) : drawRun(run, { ...kernel, ask }));
-    [...below.querySelectorAll('[role="tab"]')].find((tab) => tab.textContent === open)?.click();
+    [...below.querySelectorAll("button")].find((button) => button.matches("[role=tab]") && button.textContent === open)?.click();
   }
 
   function showRound() {
     say(said, round.sentence);
     graph.replaceChildren(...round.columns.map(column), model.loop ? h("div.loop", model.loop) : "");
     const state = round.state.map(([name, before, after, changed]) =>
-      h(changed ? "tr.differs" : "tr", [name, before, after].map((text) => h("td", h("code", text)))),
+      h(
+        changed ? "tr.differs" : "tr",
+        [name, before, after].map((text) => h("td", h("code", text))),
+      ),
     );
     const counters = round.counters.map(([name, value]) => h("tr", h("td", name), h("td.figure", value)));
-    facts.replaceChildren(
-      state.length ? table(["", "before", "after"], state) : "",
-      counters.length ? table(["your counters", ""], counters) : "",
-    );
+    facts.replaceChildren(state.length ? table(["", "before", "after"], state) : "", counters.length ? table(["your counters", ""], counters) : "");
   }
 
   function choose(nextRound, nextJob) {
@@ -38,14 +38,17 @@ export function drawJobs(model, kernel) {
 
   function column(nodes) {
     const edge = (node) => node.id !== "output" && h("span.edge", h("span", node.out));
-    return h("div.nodes", nodes.map((node) => h("div.link", node.kind === "job" ? jobNode(node) : h("span.data", node.label), edge(node))));
+    return h(
+      "div.nodes",
+      nodes.map((node) => h("div.link", node.kind === "job" ? jobNode(node) : h("span.data", node.label), edge(node))),
+    );
   }
 
   function jobNode(node) {
     const index = Number(node.id.split(" ")[1]) - 1;
     const onclick = () => {
       choose(round, index);
-      graph.querySelector('[aria-pressed="true"]').focus();
+      graph.querySelectorAll("button")[index].focus();
     };
     const tasks = `${node.maps} map, ${node.reducers} reduce`;
     const shuffled = node.reducers ? `${number(node.shuffled)} pairs shuffled` : "no shuffle";

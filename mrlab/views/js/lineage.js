@@ -6,9 +6,7 @@ export function drawLineage(model, { ask, live }) {
   const said = sentence(model.sentence ?? []);
   const body = h("div.answer");
   const request = asking(ask, body, show);
-  const buttons = model.outputs.map((output, index) =>
-    h("button.pick", { type: "button", onclick: () => explain(index) }, chip(output)),
-  );
+  const buttons = model.outputs.map((output, index) => h("button.pick", { type: "button", onclick: () => explain(index) }, chip(output)));
 
   function press(index) {
     buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === index));

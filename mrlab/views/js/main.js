@@ -21,8 +21,9 @@ function mount(parent, model, kernel) {
 export function showSaved(parent, { model, answers }) {
   const missing = { error: "This needs the job to run again, which a saved page cannot do. Open the notebook." };
   const dark = matchMedia("(prefers-color-scheme: dark)");
-  dark.onchange = () => document.body.classList.toggle("mrlab-dark", dark.matches);
-  dark.onchange();
+  const setTheme = () => document.body.classList.toggle("mrlab-dark", dark.matches);
+  dark.onchange = setTheme;
+  setTheme();
   mount(parent, model, { live: false, ask: async (request) => answers[request] ?? missing });
 }
 

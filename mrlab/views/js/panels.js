@@ -5,9 +5,7 @@ const KEYWORDS = /\b(def|for|in|if|else|elif|yield|from|return|while|not|and|or|
 const MOST_LINES = 5;
 
 export function drawCode(model) {
-  const listings = Object.fromEntries(
-    Object.entries(model.code).map(([role, lines]) => [role, listing(role, lines)]),
-  );
+  const listings = Object.fromEntries(Object.entries(model.code).map(([role, lines]) => [role, listing(role, lines)]));
   const height = Math.min(MOST_LINES, Math.max(1, ...Object.values(model.code).map((l) => l.length)));
   const element = h("div.code", { style: `--lines:${height}` });
 
@@ -18,7 +16,7 @@ export function drawCode(model) {
     element.querySelectorAll(".stray").forEach((stray) => stray.remove());
     element.querySelectorAll(".line.now").forEach((old) => old.classList.remove("now"));
     if (!role || !text) return;
-    const box = listings[role].lastChild;
+    const box = listings[role].children[1];
     const index = model.code[role].findIndex(([n, code]) => n === line && text.startsWith(code.trim().slice(0, 60)));
     // A pair may come from a helper function, which is not in the listing.
     const current = index >= 0 ? box.children[index] : box.appendChild(h("div.line.stray", `… ${text}`));
@@ -37,13 +35,8 @@ function listing(role, lines) {
 
 export function drawTicker(model) {
   const digits = Math.max(0, ...model.totals.map(([, total]) => number(total).length));
-  const cells = model.totals.map(() => ({
-    value: h("b", { style: `width:${digits}ch` }),
-    of: h("span.of", { style: `width:${digits + 2.5}ch` }),
-  }));
-  const rows = model.totals.map(([name], index) =>
-    h("div.tick", { "data-counter": name }, h("span.name", name), cells[index].value, cells[index].of),
-  );
+  const cells = model.totals.map(() => ({ value: h("b", { style: `width:${digits}ch` }), of: h("span.of", { style: `width:${digits + 2.5}ch` }) }));
+  const rows = model.totals.map(([name], index) => h("div.tick", { "data-counter": name }, h("span.name", name), cells[index].value, cells[index].of));
 
   function show(position) {
     model.totals.forEach(([name, total], index) => {

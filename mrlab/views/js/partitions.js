@@ -19,8 +19,17 @@ export function drawPartitions(model) {
     "div.board",
     h(model.hashed ? "div.routes" : "div.routes.custom", heads, rows),
     crowded
-      ? h("div.histogram", h("span.label", "pairs at each reducer"), h("div.columns", [...cards.values()]), h("div.pairs", h("span.label", "hottest keys"), model.hottest.map(chip)))
-      : h(roomy ? "div.loads" : "div.loads.compact", h("span.label", model.reducers[0].cells && roomy ? "load: one cell per pair" : "load, and the hottest keys"), [...cards.values()]),
+      ? h(
+          "div.histogram",
+          h("span.label", "pairs at each reducer"),
+          h("div.columns", [...cards.values()]),
+          h("div.pairs", h("span.label", "hottest keys"), model.hottest.map(chip)),
+        )
+      : h(
+          roomy ? "div.loads" : "div.loads.compact",
+          h("span.label", model.reducers[0].cells && roomy ? "load: one cell per pair" : "load, and the hottest keys"),
+          [...cards.values()],
+        ),
   );
   const redraw = wires(board, () =>
     model.keys

@@ -12,7 +12,13 @@ export function drawQuery(model, kernel) {
   });
 
   function jobBox(node) {
-    const phases = node.phases.map(([name, lines]) => [h("span.label", name), h("span.does", lines.map((line) => h("code", line)))]);
+    const phases = node.phases.map(([name, lines]) => [
+      h("span.label", name),
+      h(
+        "span.does",
+        lines.map((line) => h("code", line)),
+      ),
+    ]);
     const content = [h("b", node.label), h("span.phases", phases)];
     if (node.job === undefined) return h("div.job", content);
     const onclick = () => {
@@ -32,10 +38,28 @@ export function drawQuery(model, kernel) {
   }
 
   const cell = (tag) => (text, at) => h(`${tag}${model.numeric[at] ? ".number" : ""}${tag === "td" && text === "NULL" ? ".null" : ""}`, text);
-  const rows = model.rows.length > 0 && h("div.rows", h("div.scroll", h("table", h("thead", h("tr", model.columns.map(cell("th")))), h("tbody", model.rows.map((row) => h("tr", row.map(cell("td"))))))), model.notes.map(note));
+  const rows =
+    model.rows.length > 0 &&
+    h(
+      "div.rows",
+      h(
+        "div.scroll",
+        h(
+          "table",
+          h("thead", h("tr", model.columns.map(cell("th")))),
+          h(
+            "tbody",
+            model.rows.map((row) => h("tr", row.map(cell("td")))),
+          ),
+        ),
+      ),
+      model.notes.map(note),
+    );
   const tree = (top, name) => [branch(top), h("div.branch", { style: "margin-bottom:1.2em" }, h("span.data", name))];
   const earlier = (model.earlier ?? []).map((top) => tree(top, `rows of ${top.label.split(":")[0]}`));
-  const plan = model.plan?.phases && h("div.plan", h("div.scroll", earlier.flat(), tree(model.plan, "result")), buttons.length > 0 && note("Click a job to step through it."));
+  const plan =
+    model.plan?.phases &&
+    h("div.plan", h("div.scroll", earlier.flat(), tree(model.plan, "result")), buttons.length > 0 && note("Click a job to step through it."));
   const warnings = model.warnings.map((text) => h("p.verdict.warning", text));
   const panel = h("div.panel.query", h("div.head", sentence(model.sentence)), warnings, h("div.beside", rows, plan));
   return h("div", card(h("h3", model.language), model.about, panel), below);

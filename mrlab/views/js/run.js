@@ -32,7 +32,7 @@ export function drawRun(model, kernel) {
   const lineage = model.tabs.findIndex((tab) => tab.name === "lineage");
 
   function explain(output) {
-    tabs.choose(lineage);
+    if (tabs) tabs.choose(lineage);
     panels[lineage].firstChild.explain(output);
   }
 
@@ -52,7 +52,8 @@ export function drawRun(model, kernel) {
 export function card(heading, about, body) {
   async function toggle() {
     await (document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen());
-    element.querySelector(".timeline")?.focus({ preventScroll: true }); // for the keys and a clicker
+    const scrubber = element.querySelector(".timeline");
+    if (scrubber instanceof HTMLElement) scrubber.focus({ preventScroll: true }); // so that keys and a presenter's clicker reach it
   }
 
   const caption = about && h(about.includes("stand-in]") ? "span.caption.stand-in" : "span.caption", { title: about }, about);
@@ -72,7 +73,10 @@ function fillPanel(panel, tab, kernel) {
   if (!tab.options || !(kernel.live || tab.quick)) return panel.append(draw(tab.model));
   // The control stays put while the view under it is redrawn, so a drag is not cut short.
   const request = asking(kernel.ask, body, (model) => body.replaceChildren(draw(model)));
-  const control = h("div.control", CONTROLS[tab.name](tab, (value) => request(`${tab.name}:${value}`)));
+  const control = h(
+    "div.control",
+    CONTROLS[tab.name](tab, (value) => request(`${tab.name}:${value}`)),
+  );
   body.append(draw(tab.model));
   panel.classList.add("controlled");
   panel.append(control, body);

@@ -3,19 +3,13 @@ import { h } from "./dom.js";
 
 export function drawScrubber(model, go) {
   const last = model.steps.length - 1;
-  const phases = model.phases
-    .map((phase, i) => ({ ...phase, length: (model.phases[i + 1]?.first ?? last) - phase.first }))
-    .filter((phase) => phase.length > 0);
+  const phases = model.phases.map((phase, i) => ({ ...phase, length: (model.phases[i + 1]?.first ?? last) - phase.first })).filter((phase) => phase.length > 0);
   const tracks = phases.map(() => h("div.track", h("span")));
   const columns = phases.map((phase, i) => {
     const style = `flex-grow:${phase.length};--steps:${phase.length <= 40 ? phase.length : 1}`;
     return h("div.phase", { style }, h("span.name", phase.name), tracks[i]);
   });
-  const element = h(
-    "div.timeline",
-    { role: "slider", tabindex: 0, "aria-label": "Step", "aria-valuemin": 0, "aria-valuemax": last },
-    columns,
-  );
+  const element = h("div.timeline", { role: "slider", tabindex: 0, "aria-label": "Step", "aria-valuemin": 0, "aria-valuemax": last }, columns);
 
   function scrub({ clientX }) {
     const boxes = tracks.map((track) => track.getBoundingClientRect());

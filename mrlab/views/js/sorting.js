@@ -17,7 +17,10 @@ export function drawSorting(model) {
   choose(model.first);
   const picker = names.length <= 5 ? choices("radio", "Task", names, model.first, choose) : menu(names, model.first, choose);
   const hasParts = model.tasks.some((task) => task.runs[0]?.pairs[0].chip.parts);
-  const parts = [["groups and sorts", "group"], ["only sorts", "up"]];
+  const parts = [
+    ["groups and sorts", "group"],
+    ["only sorts", "up"],
+  ];
   const legend = hasParts && h("p.note", "Parts of a key: ", chip({ k: "", v: "value", c: 0, parts }));
   return h("div.sorting", h("div.head", said, picker), body, legend, note(model.note));
 }

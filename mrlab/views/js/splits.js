@@ -56,7 +56,10 @@ function fileNode(file, largest, marks, choose) {
       { style: `width:${Math.max(25, (100 * file.extent) / largest)}%` },
       h("div.strip.bands", splits),
       h("div.ticks", h("span", "0"), h("span", number(file.extent))),
-      h("div.strip.owners", records.map(([, node]) => node)),
+      h(
+        "div.strip.owners",
+        records.map(([, node]) => node),
+      ),
       buttons,
     ),
   );
@@ -66,7 +69,14 @@ function fileNode(file, largest, marks, choose) {
 function closeUp(boundary) {
   const cells = boundary.cells.map((cell, index) => {
     const cut = boundary.at - cell.at;
-    const line = cut >= 0 && cut < cell.bytes && h("i.cut", { style: `left:${(100 * cut) / cell.bytes}%` }, h("span", { style: `--shift:${(-100 * index) / boundary.cells.length}%` }, `boundary at ${number(boundary.at)}`));
+    const line =
+      cut >= 0 &&
+      cut < cell.bytes &&
+      h(
+        "i.cut",
+        { style: `left:${(100 * cut) / cell.bytes}%` },
+        h("span", { style: `--shift:${(-100 * index) / boundary.cells.length}%` }, `boundary at ${number(boundary.at)}`),
+      );
     return h(cut <= 0 ? "span.cell.beyond" : "span.cell", { style: `flex-grow:${cell.bytes}` }, cell.text, line);
   });
   const [first, last] = [boundary.cells[0], boundary.cells.at(-1)];

@@ -12,10 +12,16 @@ export function drawStage(model, onpick) {
   });
   const flow = h(
     "div.flow",
-    h("div.side.maps", model.maps.map((lane) => mapLane(lane, nodes, model.reduces.length > 0))),
+    h(
+      "div.side.maps",
+      model.maps.map((lane) => mapLane(lane, nodes, model.reduces.length > 0)),
+    ),
     model.reduces.length > 0 && [
       h("div.network", "across the network"),
-      h("div.side.reduces", model.reduces.map((lane) => reduceLane(lane, nodes))),
+      h(
+        "div.side.reduces",
+        model.reduces.map((lane) => reduceLane(lane, nodes)),
+      ),
     ],
   );
   flow.classList.toggle("map-only", model.reduces.length === 0);
@@ -37,14 +43,11 @@ export function drawStage(model, onpick) {
   layOut(61);
 
   const redraw = wires(flow, () =>
-    model.items.flatMap((item, index) =>
-      (item.wire ? item.from : []).map((parent) => ({
-        from: nodes[parent],
-        to: nodes[index],
-        colour: item.chip.c,
-        state: nodes[index].dataset.state,
-      })),
-    ).filter((wire) => inSight(wire.from) && inSight(wire.to)),
+    model.items
+      .flatMap((item, index) =>
+        (item.wire ? item.from : []).map((parent) => ({ from: nodes[parent], to: nodes[index], colour: item.chip.c, state: nodes[index].dataset.state })),
+      )
+      .filter((wire) => inSight(wire.from) && inSight(wire.to)),
   );
   sides.forEach((side) => side.addEventListener("scroll", redraw));
 
@@ -80,7 +83,14 @@ function rowNode(row, nodes) {
 }
 
 const binNode = (bin, nodes) =>
-  h("div.bin", h("span.label", bin.name), h("div.stack", bin.items.map((item) => nodes[item])));
+  h(
+    "div.bin",
+    h("span.label", bin.name),
+    h(
+      "div.stack",
+      bin.items.map((item) => nodes[item]),
+    ),
+  );
 
 function mapLane(lane, nodes, shuffles) {
   const head = h("div.lane-head", h("b", lane.name), h("span.about", lane.about), h("span", `${lane.emitted} → ${lane.part}`));
@@ -88,8 +98,16 @@ function mapLane(lane, nodes, shuffles) {
     "section.lane",
     { "aria-label": lane.name },
     head,
-    h("div.rows", lane.rows.map((row) => rowNode(row, nodes)), lane.idle && h("span.label", lane.idle)),
-    shuffles && h("div.bins", lane.bins.map((bin) => binNode(bin, nodes))),
+    h(
+      "div.rows",
+      lane.rows.map((row) => rowNode(row, nodes)),
+      lane.idle && h("span.label", lane.idle),
+    ),
+    shuffles &&
+      h(
+        "div.bins",
+        lane.bins.map((bin) => binNode(bin, nodes)),
+      ),
   );
 }
 
@@ -98,8 +116,14 @@ function reduceLane(lane, nodes) {
     "section.lane",
     { "aria-label": lane.name },
     h("div.lane-head", h("b", lane.name), h("span.about", lane.about), h("code", lane.part)),
-    h("div.bins", lane.bins.map((bin) => binNode(bin, nodes))),
-    h("div.rows", lane.rows.map((row) => rowNode(row, nodes))),
+    h(
+      "div.bins",
+      lane.bins.map((bin) => binNode(bin, nodes)),
+    ),
+    h(
+      "div.rows",
+      lane.rows.map((row) => rowNode(row, nodes)),
+    ),
   );
 }
 
@@ -110,8 +134,7 @@ function ancestors(items, start) {
 }
 
 /** Of the pairs that lead to the focus, one that came from this record. */
-const sourceKey = (model, behind, record) =>
-  [...behind].map((index) => model.items[index]).find((item) => item.from.includes(record))?.chip;
+const sourceKey = (model, behind, record) => [...behind].map((index) => model.items[index]).find((item) => item.from.includes(record))?.chip;
 
 /** Colour the key where it stands in the record's text as a whole word. */
 function markKey(node, item, key) {

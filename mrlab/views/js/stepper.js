@@ -10,7 +10,7 @@ const KEYS = "Keys: ← → step, with Shift by phase. Space plays.";
 export function drawStepper(model, { explain }) {
   const last = model.steps.length - 1;
   let position = 0;
-  let timer = null;
+  let timer = 0; // 0 while paused
 
   const said = sentence([]);
   const aside = h("p.note");
@@ -36,7 +36,7 @@ export function drawStepper(model, { explain }) {
 
   function setPlaying(on) {
     clearInterval(timer);
-    timer = on ? setInterval(tick, STEP_MILLISECONDS) : null;
+    timer = on ? setInterval(tick, STEP_MILLISECONDS) : 0;
     play.replaceChildren(icon(on ? "pause" : "play"));
     play.title = on ? "Pause" : "Play";
     play.setAttribute("aria-label", play.title);
@@ -53,7 +53,7 @@ export function drawStepper(model, { explain }) {
     forward: () => jump(position + 1),
     phaseBack: () => jump(timeline.starts.findLast((start) => start < position) ?? 0),
     phaseForward: () => jump(timeline.starts.find((start) => start > position) ?? last),
-    play: () => setPlaying(timer === null),
+    play: () => setPlaying(!timer),
   };
   const play = iconButton("play", "Play", moves.play);
 
@@ -72,22 +72,24 @@ export function drawStepper(model, { explain }) {
     action();
   }
 
-  const legend = ["done", "now", "todo"].map((state) =>
-    h("span", h("span.chip", { "data-state": state }, h("span.k")), state === "todo" ? "to come" : state),
-  );
+  const legend = ["done", "now", "todo"].map((state) => h("span", h("span.chip", { "data-state": state }, h("span.k")), state === "todo" ? "to come" : state));
   const element = h(
     "div.stepper",
     { tabindex: -1, onkeydown },
-    h("div.head", said, h(
-      "div.transport",
-      { onclick: (event) => event.detail && timeline.element.focus({ preventScroll: true }) }, // so Space plays
-      count,
-      iconButton("phaseBack", "Previous phase", moves.phaseBack),
-      iconButton("back", "Previous step", moves.back),
-      play,
-      iconButton("forward", "Next step", moves.forward),
-      iconButton("phaseForward", "Next phase", moves.phaseForward),
-    )),
+    h(
+      "div.head",
+      said,
+      h(
+        "div.transport",
+        { onclick: (event) => event.detail && timeline.element.focus({ preventScroll: true }) }, // so Space plays
+        count,
+        iconButton("phaseBack", "Previous phase", moves.phaseBack),
+        iconButton("back", "Previous step", moves.back),
+        play,
+        iconButton("forward", "Next step", moves.forward),
+        iconButton("phaseForward", "Next phase", moves.phaseForward),
+      ),
+    ),
     timeline.element,
     stage.element,
     h("div.under", aside, h("div.legend", legend)),

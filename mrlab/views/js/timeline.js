@@ -17,7 +17,11 @@ const LEGEND = [
 export function drawTimeline(first, kernel) {
   let { faults, backups } = first;
   const [head, body, script] = [h("div.head"), h("div.body"), h("div.script")];
-  const node = h("select", { "aria-label": "Node" }, first.nodes.map((_, n) => h("option", { value: n }, `node ${n}`)));
+  const node = h(
+    "select",
+    { "aria-label": "Node" },
+    first.nodes.map((_, n) => h("option", { value: n }, `node ${n}`)),
+  );
   const time = h("input", { type: "number", min: 0, value: first.moment, "aria-label": "Time in seconds" });
   time.disabled = !kernel.live; // a saved page has the answers for this one time
   const ask = asking(kernel.ask, body, show);
@@ -30,17 +34,18 @@ export function drawTimeline(first, kernel) {
 
   function showScript() {
     const undo = (index) => () => {
-      change(faults.filter((_, other) => other !== index), backups);
+      change(
+        faults.filter((_, other) => other !== index),
+        backups,
+      );
       node.focus();
     };
-    script.replaceChildren(
-      ...faults.map((fault, i) => h("button.fault", { type: "button", "aria-label": `Undo: ${fault}`, onclick: undo(i) }, `${fault} ✕`)),
-    );
+    script.replaceChildren(...faults.map((fault, i) => h("button.fault", { type: "button", "aria-label": `Undo: ${fault}`, onclick: undo(i) }, `${fault} ✕`)));
   }
 
   function pick(chosen, seconds) {
     node.value = chosen;
-    if (kernel.live) time.value = Math.round(seconds);
+    if (kernel.live) time.value = String(Math.round(seconds));
   }
 
   function show(model) {
@@ -57,7 +62,11 @@ export function drawTimeline(first, kernel) {
     button("Kill", () => `kill node ${node.value} at ${Math.max(0, Number(time.value))} s`),
     h("label", "at ", time, " s"),
     h("span.gap"),
-    h("div.breaking", h("span.label", "Backup tasks"), choices("radio", "Backup tasks", ["Off", "On"], Number(backups), (on) => change(faults, on === 1))),
+    h(
+      "div.breaking",
+      h("span.label", "Backup tasks"),
+      choices("radio", "Backup tasks", ["Off", "On"], Number(backups), (on) => change(faults, on === 1)),
+    ),
   );
   showScript();
   show(first);
@@ -104,10 +113,22 @@ function gantt(model, pick) {
   const barrier = model.barrier !== null && h("div.barrier", { style: `left:${share(model.barrier)}` }, h("span", "barrier"));
   const label = `The attempts of ${model.nodes.length} nodes over ${number(Math.round(model.end))} seconds`;
   return [
-    h(height < 1 ? "div.gantt.dense" : "div.gantt", { style: `--height:${height}em`, role: "img", "aria-label": label }, model.nodes.map(lane), h("div.axis", ticks), h("div.over", barrier)),
-    h("div.key", LEGEND.map(([kind, name]) => h("span", h(`div.attempt.${kind}`), name))),
+    h(
+      height < 1 ? "div.gantt.dense" : "div.gantt",
+      { style: `--height:${height}em`, role: "img", "aria-label": label },
+      model.nodes.map(lane),
+      h("div.axis", ticks),
+      h("div.over", barrier),
+    ),
+    h(
+      "div.key",
+      LEGEND.map(([kind, name]) => h("span", h(`div.attempt.${kind}`), name)),
+    ),
     detail,
     ...model.warnings.map((text) => h("p.verdict.warning", text)),
-    h("ul.story", model.story.map((line) => h("li", line))),
+    h(
+      "ul.story",
+      model.story.map((line) => h("li", line)),
+    ),
   ];
 }

@@ -9,7 +9,7 @@ export function wires(container, currentWires) {
 
   function draw() {
     const origin = container.getBoundingClientRect();
-    const last = (wire) => wire.state === "now";
+    const last = (wire) => Number(wire.state === "now");
     const ordered = currentWires().sort((a, b) => last(a) - last(b));
     layer.replaceChildren(...ordered.flatMap((wire) => curve(wire, origin)));
   }
