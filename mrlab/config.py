@@ -146,7 +146,7 @@ _SIZE = re.compile(r"([+-]?\d+)([kmgt]?)")
 
 
 class Config(Mapping[str, Any]):
-    """Read-only properties. Of several layers the last wins, whichever name it uses.
+    """A job's read-only properties. Of several layers the last wins, whichever name it uses.
 
     >>> conf = Config({"mapreduce.job.reduces": 2}, {"mapred.reduce.tasks": "3"})
     >>> conf.get_int("mapreduce.job.reduces")
@@ -191,11 +191,11 @@ class Config(Mapping[str, Any]):
         return dict(self._given)
 
     def is_set(self, name: str) -> bool:
-        """Was this property given, rather than left at its default?"""
+        """Say whether this property was given, rather than left at its default."""
         return NEW_NAMES.get(name, name) in self._given
 
     def get_int(self, name: str, default: int | None = None, *, least: int | None = None) -> int:
-        """A whole number. Text such as "64m" counts in powers of 1024."""
+        """Return a property as a whole number. Text such as "64m" counts in powers of 1024."""
         value = self[name] if default is None else self.get(name, default)
         if isinstance(value, float) and value.is_integer():
             value = int(value)
@@ -242,7 +242,7 @@ class Config(Mapping[str, Any]):
 
 
 def _checked(name: Any, value: Any) -> tuple[str, Any]:
-    """The property under its new name. Hadoop ignores a mistyped name; we say so."""
+    """Return the property under its new name, and refuse a mistyped one, which Hadoop ignores."""
     if not isinstance(name, str):
         raise JobError(f"A property's name must be text, not {brief(name)}.")
     if name not in _KNOWN and "." in name:

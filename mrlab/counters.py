@@ -111,14 +111,14 @@ class Counters(Mapping[CounterName, int]):
 
     @property
     def of_tasks(self) -> "Counters":
-        """Without the job counters: what is the same wherever the job runs."""
+        """The counters that are the same wherever the job runs, so without the job counters."""
         return Counters(
             [{n: v for n, v in self._totals.items() if n not in OF_THE_JOB}], self.about
         )
 
     @property
     def groups(self) -> dict[str, dict[str, int]]:
-        """Group to name to value."""
+        """The counters' values, by group and then by name."""
         groups: dict[str, dict[str, int]] = {}
         for key, value in self._totals.items():
             group, name = in_group(key)
@@ -135,7 +135,7 @@ class Counters(Mapping[CounterName, int]):
         return f"Counters: {len(self)}" + (f" ({self.about})" if self.about else "")
 
     def __repr__(self) -> str:
-        """The listing that Hadoop prints at the end of a job."""
+        """Return the listing that Hadoop prints at the end of a job."""
         lines = [self._heading()]
         for group, names in self.groups.items():
             lines.append(f"\t{group}")

@@ -31,7 +31,7 @@ _NO_STATE: Any = object()
 
 @dataclass(frozen=True, repr=False)
 class Round:
-    """One round, from 1, with the state `before` and `after` it."""
+    """One round of an iteration, numbered from 1, with the state `before` and `after` it."""
 
     number: int
     runs: list[Run]
@@ -207,7 +207,7 @@ class _Loop:
         return self.rounds[-1]
 
     def _backend(self) -> Backend:
-        """For work on a round's parts, which may be in Spark."""
+        """Return the backend for work on a round's parts, which may be in Spark."""
         job = self.jobs[-1]
         conf = Config(job.conf, self.options.get("conf"))
         return self.factory.backend(conf, job.functions(), progress=False)
@@ -233,7 +233,7 @@ class _Loop:
         return Iteration(self.runs, self.rounds)
 
     def finish(self) -> Iteration:
-        """Only now is it known which round is the last, and so is to be written."""
+        """Write the last round's output, if that was asked for, and return the result."""
         path, last = self.writing["output"], self.rounds[-1].runs[-1]
         if path is not None:
             conf = Config(self.jobs[-1].conf, self.options.get("conf"))

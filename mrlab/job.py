@@ -107,15 +107,15 @@ class Job:
         raise JobError("A job is not a subclass. Write mr.Job(mapper=..., reducer=...).")
 
     def replace(self, **changes: Any) -> "Job":
-        """A variant of this job, such as `job.replace(combiner=None)`."""
+        """Return a variant of this job, such as `job.replace(combiner=None)`."""
         return Job(**vars(self) | changes)
 
     def functions(self) -> list[Any]:
-        """All of the job's own code."""
+        """Return all of the job's own functions and classes."""
         return [value for value in vars(self).values() if callable(value)]
 
     def fixed_reducers(self, conf: Mapping[str, Any] | None = None) -> int | None:
-        """The number of reducers, if the job or its properties name one."""
+        """Return the number of reducers, if the job or its properties name one."""
         properties = Config(self.conf, conf)
         if self.reducers is None and properties.is_set(REDUCES):
             return properties.get_int(REDUCES, least=0)

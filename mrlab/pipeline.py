@@ -64,7 +64,7 @@ class PipelineRun(Shown):
         return JobsView([RoundOfJobs([(run.trace, run.rerun) for run in self.runs])])
 
     def why(self, key: Any, limit: int = 200, *, allow_writes: bool = False) -> Lineage:
-        """What is behind a result in the last job. Its records are the earlier job's results."""
+        """Explain a result of the last job. The records behind it are the earlier job's results."""
         return self.runs[-1].why(key, limit, allow_writes=allow_writes)
 
     def as_input(self, mapper: Any = None) -> RecordInput:
@@ -73,7 +73,7 @@ class PipelineRun(Shown):
 
 @contextmanager
 def discarded_on_failure(runs: list[Run]) -> Iterator[None]:
-    """A notebook keeps the last traceback, and with it these runs and their temporary files."""
+    """Delete these runs' files on an error, since a notebook's traceback would keep them."""
     try:
         yield
     except BaseException:
@@ -83,7 +83,7 @@ def discarded_on_failure(runs: list[Run]) -> Iterator[None]:
 
 
 def schedule_for(job: Job, schedule: Schedule, conf: Any) -> Schedule:
-    """A job of a pipeline keeps its own number of reducers, though one alone is always legal."""
+    """Adapt a schedule to a job that sets its own reducers. One reducer is always legal."""
     fixed = job.fixed_reducers(conf)
     if fixed is None or (fixed and schedule.reducers == 1):
         return schedule
@@ -91,7 +91,7 @@ def schedule_for(job: Job, schedule: Schedule, conf: Any) -> Schedule:
 
 
 class Pipeline:
-    """Chained jobs. Pairs keep their types from one job to the next.
+    """A chain of jobs. Pairs keep their types from one job to the next.
 
     >>> import mrlab as mr
     >>> count = mr.Job(mapper=mr.token_count_mapper, reducer=mr.sum_reducer)
@@ -103,12 +103,13 @@ class Pipeline:
     def __init__(self, *jobs: "Job | Pipeline") -> None:
         if not jobs or not all(isinstance(job, Job | Pipeline) for job in jobs):
             raise JobError(f"Write mr.Pipeline(first_job, second_job, ...), not {brief(jobs)}.")
-        self.jobs: Sequence[Job] = tuple(
-            job for item in jobs for job in (item.jobs if isinstance(item, Pipeline) else [item])
-        )
+        self.jobs: Sequence[Job] = ()
+        for item in jobs:
+            added = item.jobs if isinstance(item, Pipeline) else [item]
+            self.jobs = (*self.jobs, *added)
 
     def run(self, input: Any, **options: Any) -> PipelineRun:
-        """Takes the keywords of `Job.run`.
+        """Run the jobs in turn. This takes the keywords of `Job.run`.
 
         `splits` and `split_size` are for the first job and the output ones for the last. The
         others are for all, except that `reducers` leaves alone a job that sets its own.
@@ -130,7 +131,7 @@ class Pipeline:
             return PipelineRun(runs)
 
     def refuse_output(self, inputs: list[Any], options: dict[str, Any]) -> None:
-        """The last job knows only its own input, and would refuse only after the others' work."""
+        """Refuse a bad output folder now. The last job would do so only after the others' work."""
         if options.get("output") is not None:
             conf = Submission(self.jobs[0], inputs, conf=options.get("conf")).plan().conf
             files = [file for input in inputs for file in input.files(conf)]
@@ -140,7 +141,11 @@ class Pipeline:
 
     def _for(self, number: int, options: dict[str, Any]) -> dict[str, Any]:
         job = self.jobs[number]
-        others = _FOR_THE_FIRST * (number > 0) + _FOR_THE_LAST * (number < len(self.jobs) - 1)
+        others: list[str] = []
+        if number > 0:
+            others += _FOR_THE_FIRST
+        if number < len(self.jobs) - 1:
+            others += _FOR_THE_LAST
         own = {name: value for name, value in options.items() if name not in others}
         if job.fixed_reducers(own.get("conf")) is not None:
             own.pop("reducers", None)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class Run(Shown):
-    """What a job gave. As the last line of a cell, it shows its steps.
+    """The result of a job. As the last line of a cell, it shows the job's steps.
 
     parts: the pairs that each reduce task wrote, each with its `.name`.
     splits: what each map task read.
@@ -60,11 +60,11 @@ class Run(Shown):
         return self.trace.counters
 
     def to_frame(self, key: str = "key", value: str = "value") -> "pd.DataFrame":
-        """The output as a table of two columns, which may be given names."""
+        """Return the output as a table of two columns, which may be given names."""
         return frame_of(self.output, [key, value])
 
     def show(self, *views: str) -> RunView:
-        """All the views as tabs, or those named.
+        """Show all the views as tabs, or those that are named.
 
         They are "stepper", "splits", "combiner", "partitions", "sort", "counters", "lineage" and,
         on an `mr.Cluster`, "timeline".
@@ -74,12 +74,12 @@ class Run(Shown):
 
     @property
     def timeline(self) -> Timeline:
-        """Of a run on an `mr.Cluster`: its attempts, node by node."""
+        """The attempts of a run on an `mr.Cluster`, node by node."""
         with EngineFramesHidden():
             return Timeline(self.trace, self.rerun)
 
     def why(self, key: Any, limit: int = 200, *, allow_writes: bool = False) -> Lineage:
-        """The reduce call, pairs and input records behind the results with this key.
+        """Find the reduce call, pairs and input records behind the results with this key.
 
         It runs the job again, keeping up to `limit` pairs from each map task. Steps that
         write outside their task may do so again only with `allow_writes`.
@@ -112,7 +112,7 @@ class Run(Shown):
 
     @property
     def rerun(self) -> Rerun:
-        """For views: the trace of this run with some choices changed."""
+        """A function for the views, which gives this run's trace with some choices changed."""
         again = self.again  # and not self, or a widget would keep this run's files for ever
         return lambda **changes: again(**changes).trace
 
@@ -123,7 +123,7 @@ class Run(Shown):
                 file.owner.remove()
 
     def as_input(self, mapper: Any = None) -> RecordInput:
-        """The output as the next job's input, with its types. Each part is a file."""
+        """Return the output as the next job's input, with its types. Each part is a file."""
         return RecordInput(self.parts, mapper, self.stand_in, self.folder)
 
 
@@ -135,7 +135,7 @@ def frame_of(pairs: Pairs, names: list[str]) -> "pd.DataFrame":
 
 
 def series_of(column: Sequence[Any]) -> "pd.Series[Any]":
-    """Left to itself, pandas rounds integers to floats if they stand beside a None or a float."""
+    """Make a column for pandas, which would round integers that stand beside a None or a float."""
     import pandas as pd
 
     return pd.Series(list(column), dtype=object if _mixed(column) else None)

@@ -109,7 +109,7 @@ class _Driver:
         return self
 
     def with_counter(self, *name_and_value: Any) -> Self:
-        """(group, name, value) for a counter of your own, or (name, value) for one of Hadoop's."""
+        """Expect a count: (group, name, value) for your own counter, or (name, value)."""
         if len(name_and_value) not in (2, 3):
             raise JobError("Write with_counter(group, name, value) or with_counter(name, value).")
         *names, value = name_and_value
@@ -119,7 +119,7 @@ class _Driver:
         return self
 
     def run(self) -> list[Pair]:
-        """The pairs, for assertions of your own."""
+        """Run the test, and return the pairs for assertions of your own."""
         with EngineFramesHidden():
             if not self._inputs:
                 raise JobError("This test has no input. Give it some, with with_input(key, value).")
@@ -213,7 +213,7 @@ class ReduceDriver(_StepDriver):
 
 
 class CombineDriver(ReduceDriver):
-    """As ReduceDriver, and the combiner must keep its keys and the form of its values.
+    """Runs a combiner as ReduceDriver does. It must keep its keys and the shape of its values.
 
     >>> import mrlab as mr
     >>> CombineDriver(mr.sum_reducer).with_input("a", [1, 2]).with_output("a", 3).run_test()

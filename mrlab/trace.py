@@ -33,7 +33,7 @@ class TaskId(NamedTuple):
 
 @dataclass(frozen=True)
 class Clipped:
-    """In an event, in place of a value too large to keep."""
+    """Stands in an event for a value that is too large to keep."""
 
     start: str
     size: int
@@ -85,7 +85,7 @@ class SplitRead(Event):
 
 @dataclass(slots=True)
 class MapOutput(Event):
-    """All that a mapper emitted."""
+    """The totals of what one map task's mapper emitted."""
 
     phase = "map"
     records: int
@@ -158,7 +158,7 @@ class TaskEnd(Event):
 
 @dataclass(slots=True)
 class JobEnd(Event):
-    """From a backend that has counters of its own."""
+    """The job ended, on a backend that has counters of its own."""
 
     phase = "job"
     counters: dict[CounterName, int]
@@ -227,7 +227,7 @@ class KeyRun(Event):
 
 @dataclass(slots=True)
 class Sort(KeyRun):
-    """A key's place in a spill, before combining."""
+    """A key took its place in a spill, before combining."""
 
     phase = "sort"
     spill: int
@@ -296,7 +296,7 @@ class Focus:
 
 @dataclass(slots=True)
 class Matched(Event):
-    """How many of a map task's pairs lead to the result, and from how many records."""
+    """So many of a map task's pairs lead to the result, from so many records."""
 
     phase = "map"
     pairs: int
@@ -412,7 +412,7 @@ class Trace(Sequence[Event]):
         return f"<Trace of {len(self):,} events, {'complete' if self.complete else 'a sample'}>"
 
     def of(self, kind: type[E], task: TaskId | None = None) -> list[E]:
-        """The events of one type, from every task or from one."""
+        """Return the events of one type, from every task or from one."""
         if kind not in self._index:
             index = self._index[kind] = {None: [e for e in self._events if isinstance(e, kind)]}
             for event in index[None]:
@@ -438,7 +438,7 @@ class Trace(Sequence[Event]):
         )
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row per event. Columns that an event does not have are None."""
+        """Return a table with a row for each event. Fields that an event lacks are None."""
         import pandas as pd
 
         rows = [

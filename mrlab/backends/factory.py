@@ -1,4 +1,4 @@
-"""Where one call's jobs run: what `workers=` and `backend=` ask for."""
+"""Turns `workers=` and `backend=` into a backend for each job of a call."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ MOST_WORKERS = 256
 
 
 class BackendFactory:
-    """The jobs of a pipeline or an iteration share one, so that its processes start only once.
+    """The jobs of a pipeline or an iteration share one factory, so its workers start only once.
 
     `writes` says that the result goes to part files, so nothing need come to this process.
     """
@@ -41,7 +41,7 @@ class BackendFactory:
 
     @classmethod
     def among(cls, options: dict[str, Any]) -> "BackendFactory":
-        """The factory for these keywords of `run`. It takes the place of theirs."""
+        """Return the factory for these keywords of `run`, and put it in their place."""
         workers, backend = options.pop("workers", None), options.get("backend")
         if not isinstance(backend, BackendFactory):
             backend = options["backend"] = cls(workers, backend, options.get("output") is not None)
@@ -67,8 +67,9 @@ class BackendFactory:
             pool, self._pool = self._pool, None
             pool.keeps_warm = self.keeps_workers
             pool.__exit__(kind)
-        for part in result if kind is None and not self.writes else ():
-            part.fetch()
+        if kind is None and not self.writes:
+            for part in result:
+                part.fetch()
 
     def backend(self, conf: Config, code: Sequence[Any], progress: bool = True) -> Backend:
         if self.cluster and self.simulates:
@@ -85,7 +86,10 @@ class BackendFactory:
         return Workers(self._pool, self.workers, SharedState(code), conf, progress)
 
     def for_replay(self, changes: dict[str, Any]) -> "BackendFactory":
-        """Where a view runs the job again. Only the timeline's changes need the simulation."""
+        """Return the factory for a view's replay.
+
+        Only the timeline's changes need the simulation.
+        """
         if not self.cluster:
             return BackendFactory(self.workers, self.spark, writes=True)
         own = {name: changes.pop(name) for name in ("faults", "backups") if name in changes}
@@ -94,7 +98,7 @@ class BackendFactory:
         return factory
 
     def new_notes(self, notes: list[str]) -> list[str]:
-        """Those notes that no earlier job or round has made."""
+        """Return those of the notes that no earlier job or round has made."""
         fresh = [note for note in notes if note not in self._said]
         self._said.update(fresh)
         return fresh
@@ -114,7 +118,7 @@ def _number_of(workers: Any) -> int:
 
 
 def _spark(backend: Any) -> Any:
-    """A name, until a job needs the session."""
+    """Refuse a backend that is not Spark. A name is kept as it is until a job needs a session."""
     named = isinstance(backend, str) and (backend == "spark" or backend.startswith("spark://"))
     if named or ("pyspark" in sys.modules and type(backend).__name__ in _SESSIONS):
         return backend

@@ -14,7 +14,7 @@ R = TypeVar("R")
 
 
 class WithHashSeeds:
-    """Map tasks take turns over the seeds, and so do reduce tasks."""
+    """This backend lets the tasks of a phase take turns over the seeds."""
 
     def __init__(self, pool: WorkerPool, seeds: Sequence[int], state: SharedState) -> None:
         self._pool, self._seeds, self._state = pool, seeds, state
@@ -25,12 +25,12 @@ class WithHashSeeds:
         from mrlab.backends.sending import TaskSender
 
         trimmer = TaskTrimmer(tasks, same_disk=True)
-        seeds, parcel = self._seeds, TaskSender(trimmer.common, self._state)
+        seeds, sender = self._seeds, TaskSender(trimmer.common, self._state)
         try:
             futures = [
-                self._pool.worker(0, seeds[n % len(seeds)]).submit(function, parcel.data, packed)
-                for n, packed in enumerate(list(map(parcel.pack, trimmer)))
+                self._pool.worker(0, seeds[n % len(seeds)]).submit(function, sender.data, packed)
+                for n, packed in enumerate(list(map(sender.pack, trimmer)))
             ]
-            return in_order({n: parcel.unpack(f.result()) for n, f in enumerate(futures)})
+            return in_order({n: sender.unpack(f.result()) for n, f in enumerate(futures)})
         except BrokenProcessPool as error:
             raise WorkerError(f"Another interpreter could not run the job: {error}") from None

@@ -66,16 +66,18 @@ class Variable:
         if value is self.get():
             return
         name = "cell_contents" if isinstance(self.owner, CellType) else self.name
-        if isinstance(self.owner, dict):
-            self.owner.pop(name) if value is _UNSET else self.owner.update({name: value})
+        if isinstance(self.owner, dict) and value is _UNSET:
+            del self.owner[name]
+        elif isinstance(self.owner, dict):
+            self.owner[name] = value
         elif isinstance(bound := self.owner, partial):  # its arguments are read-only
             bound.__setstate__((bound.func, value, bound.keywords, vars(bound)))  # type: ignore[attr-defined]
         elif value is _UNSET:
             delattr(self.owner, name)
+        elif isinstance(self.owner, type):
+            setattr(self.owner, name, value)
         else:
-            (setattr if isinstance(self.owner, type) else object.__setattr__)(
-                self.owner, name, value
-            )
+            object.__setattr__(self.owner, name, value)  # it may be frozen
 
 
 class SharedState:
@@ -94,7 +96,7 @@ class SharedState:
 
     @property
     def modules(self) -> set[str]:
-        """The names of those that the code comes from, or imports."""
+        """The names of the modules that the code comes from, or imports."""
         return (self._modules - {"__main__"}).union(*map(imported_in, self._code))
 
     @property
@@ -153,13 +155,11 @@ class SharedState:
                     self._add(name, value)
 
     def _visit_function(self, function: FunctionType) -> None:
-        for name, cell in zip(
-            function.__code__.co_freevars, function.__closure__ or (), strict=True
-        ):
-            if is_users_module(function.__globals__.get("__name__")):
-                self._add(name, cell)
         if not is_users_module(function.__globals__.get("__name__")):
             return
+        cells = function.__closure__ or ()
+        for name, cell in zip(function.__code__.co_freevars, cells, strict=True):
+            self._add(name, cell)
         names = names_in(function.__code__)
         self._names |= names
         self._code.append(function.__code__)

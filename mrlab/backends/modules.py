@@ -1,7 +1,7 @@
-"""The user's own modules in another process.
+"""Rebuilds the user's own modules in another process.
 
 They go by value, as they are now, and only as far as the job uses them. For the time of a task,
-each has a twin in `sys.modules`, so that its functions, `import` and `pickle` all see one module.
+each has a copy in `sys.modules`, so that its functions, `import` and `pickle` all see one module.
 """
 
 import ast
@@ -25,7 +25,7 @@ class ModuleSource(NamedTuple):
 
 
 def module_sources(name: str) -> list[ModuleSource]:
-    """Of a module that is loaded here, after those of its packages."""
+    """Return the sources of a loaded module's packages, and then its own."""
     module = sys.modules[name]
     source, package = "", name.rpartition(".")[0]
     with suppress(Exception):  # it was not made from a file, or that has gone
@@ -35,28 +35,28 @@ def module_sources(name: str) -> list[ModuleSource]:
     return [*(module_sources(package) if package in sys.modules else []), own]
 
 
-def twin(*chain: ModuleSource) -> ModuleType:
-    """In the other process: the module that the last of these describes, empty at first."""
+def module_copy(*chain: ModuleSource) -> ModuleType:
+    """In the other process, return the copy of the last of these modules. It starts empty."""
     *packages, own = chain
     if own.name not in sys.modules:
         module = sys.modules[own.name] = ModuleType(own.name)
-        module.__file__, module.__getattr__ = own.file, _Rest(module, own)  # type: ignore[method-assign]
+        module.__file__, module.__getattr__ = own.file, _MissingNames(module, own)  # type: ignore[method-assign]
         module.__package__ = own.name if own.folders is not None else own.name.rpartition(".")[0]
         if own.folders is not None:
             sent = (os.path.join(folder, *own.name.split(".")) for folder in sys.path)
             module.__path__ = [*own.folders, *filter(os.path.isdir, sent)]
         if packages:
-            setattr(twin(*packages), own.name.rpartition(".")[2], module)
+            setattr(module_copy(*packages), own.name.rpartition(".")[2], module)
     return sys.modules[own.name]
 
 
 def globals_of(*chain: ModuleSource) -> dict[str, Any]:
-    return vars(twin(*chain))
+    return vars(module_copy(*chain))
 
 
 def remade(name: str, kind: str, *chain: ModuleSource) -> Any:
-    """What cannot be sent, such as a lock, is made again by the module's own code."""
-    value = getattr(twin(*chain), name, None)
+    """Have a module's own code make again what cannot be sent, such as a lock."""
+    value = getattr(module_copy(*chain), name, None)
     if type(value).__name__ != kind:
         raise TypeError(
             f"`{chain[-1].name}.{name}` is a {kind}, which cannot be sent, and importing the "
@@ -65,11 +65,11 @@ def remade(name: str, kind: str, *chain: ModuleSource) -> Any:
     return value
 
 
-class _Rest:
-    """If a twin is asked for a name that was not sent, the module's code runs to supply it."""
+class _MissingNames:
+    """Runs a module's code when its copy is asked for a name that was not sent."""
 
-    def __init__(self, module: ModuleType, blueprint: ModuleSource) -> None:
-        self._module, self._blueprint = module, blueprint
+    def __init__(self, module: ModuleType, source: ModuleSource) -> None:
+        self._module, self._source = module, source
 
     def __call__(self, name: str) -> Any:
         if name.startswith("__") and name != "__all__":
@@ -78,11 +78,11 @@ class _Rest:
         del names["__getattr__"]
         sent = dict(names)
         try:
-            exec(compile(self._blueprint.source, self._blueprint.file or "<module>", "exec"), names)
+            exec(compile(self._source.source, self._source.file or "<module>", "exec"), names)
         except Exception as error:  # pickle asks for names too, and can do without them
             names["__getattr__"] = self
             raise AttributeError(
-                f"{self._blueprint.name}.{name} was not sent, and the module fails here: {error!r}"
+                f"{self._source.name}.{name} was not sent, and the module fails here: {error!r}"
             ) from error
         finally:
             names.update(sent)
@@ -90,17 +90,22 @@ class _Rest:
 
 
 def forget_users_modules(but: set[str]) -> None:
-    """After a task, so that the next one starts afresh. Compiled code cannot be loaded twice."""
+    """Unload the user's Python modules, so that the next task starts afresh."""
+    forgotten = []
     for name in set(sys.modules) - but:
-        module = sys.modules[name]
-        file = getattr(module, "__dict__", {}).get("__file__") or ""
-        is_twin = isinstance(getattr(module, "__dict__", {}).get("__getattr__"), _Rest)
-        if is_twin or (file.endswith(".py") and is_users_module(name)):
-            del sys.modules[name]
+        names = getattr(sys.modules[name], "__dict__", {})
+        # A folder without __init__.py is a package too, and would keep its modules as attributes.
+        paths = [names.get("__file__") or ""] if "__path__" not in names else names["__path__"]
+        is_python = "__path__" in names or paths[0].endswith(".py")
+        is_own = is_python and is_users_module(name) and all(map(is_users_file, paths))
+        if is_own or isinstance(names.get("__getattr__"), _MissingNames):
+            forgotten.append(name)
+    for name in forgotten:
+        del sys.modules[name]
 
 
 def sources(names: Iterable[str]) -> dict[str, str]:
-    """For another machine: the user's files that importing these would need, by relative path."""
+    """Return the user's files that importing these modules would need, by relative path."""
     found: dict[str, str] = {}
     todo, seen = list(names), set()
     while todo:
@@ -117,18 +122,22 @@ def sources(names: Iterable[str]) -> dict[str, str]:
 
 
 def _specs(name: str) -> Iterator[ModuleSpec]:
-    """Of a module and its packages, without importing any."""
+    """Find the user's files of a module and of its packages, without importing any."""
     folders, parts = None, name.split(".")
-    for end in (
-        range(1, len(parts) + 1) if parts[0] not in ("mrlab", *sys.stdlib_module_names) else ()
-    ):
-        with suppress(KeyError):  # a namespace package asks for its parent, which may not be loaded
-            spec = PathFinder.find_spec(".".join(parts[:end]), folders)
-            if spec and (spec.origin is None or is_users_file(spec.origin)):
-                yield from [spec] * (spec.origin is not None)
-                if folders := list(spec.submodule_search_locations or ()):
-                    continue
+    if parts[0] in ("mrlab", *sys.stdlib_module_names):
         return
+    for end in range(1, len(parts) + 1):
+        try:
+            spec = PathFinder.find_spec(".".join(parts[:end]), folders)
+        except KeyError:  # a namespace package asks for its parent, which may not be loaded
+            return
+        if spec is None or (spec.origin and not is_users_file(spec.origin)):
+            return
+        if spec.origin:
+            yield spec
+        folders = list(spec.submodule_search_locations or ())
+        if not folders:
+            return
 
 
 def _imported(source: str, package: str) -> Iterator[str]:

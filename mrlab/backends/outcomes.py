@@ -30,7 +30,7 @@ class Outcomes(dict[int, Any]):
 
 
 def in_order(outcomes: dict[int, Any]) -> Iterator[Any]:
-    """The results up to the first error, which is raised."""
+    """Yield the results in the order of their tasks, and raise the first error."""
     for number in sorted(outcomes):
         if isinstance(outcomes[number], MapReduceError):
             raise outcomes[number]

@@ -1,4 +1,4 @@
-"""cloudpickle, taught what the other side has already, and about the user's own modules."""
+"""Extends cloudpickle for the user's own modules, and for objects that the other side has."""
 
 import functools
 import io
@@ -44,7 +44,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class SendingPickler(Pickler):
-    """From the notebook's side: what comes from the user's own modules goes by value, too."""
+    """Pickles what goes to a worker, and sends the code of the user's modules by value."""
 
     def __init__(
         self,
@@ -64,7 +64,11 @@ class SendingPickler(Pickler):
         if isinstance(obj, _GlobalsOf):
             return modules.globals_of, tuple(modules.module_sources(obj.name))
         if isinstance(obj, ModuleType) and is_sent_by_value(obj.__name__):
-            return modules.twin, tuple(modules.module_sources(obj.__name__)), self._used_of(obj)
+            return (
+                modules.module_copy,
+                tuple(modules.module_sources(obj.__name__)),
+                self._used_of(obj),
+            )
         if isinstance(obj, type | FunctionType | CACHED):
             self._adopt(obj.__module__)
             self._adopt(getattr(obj, "__globals__", {}).get("__name__"))
@@ -123,7 +127,7 @@ class Unpickler(pickle.Unpickler):
 
 
 def _is_cached_by_value(obj: Any) -> bool:
-    """A `functools.cache` function would go by name, which the other side may not know."""
+    """Say whether this is a `functools.cache` function that the other side cannot import."""
     return isinstance(obj, CACHED) and (
         obj.__module__ in {"__main__", *cloudpickle.list_registry_pickle_by_value()}
         or "<locals>" in obj.__wrapped__.__qualname__
@@ -147,7 +151,7 @@ def by_value(module: ModuleType) -> Iterator[None]:
 
 
 def dumps_by_value(value: Any) -> bytes:
-    """From one task to another, which may belong to a job that knows none of its classes."""
+    """Pickle a value for a task that may belong to a job that knows none of its classes."""
     pickler = SendingPickler(file := io.BytesIO(), {}, SharedState([]), {})
     with pickler.registered:
         pickler.dump(value)

@@ -18,7 +18,7 @@ _REFRESH = 0.2
 def progress_bar(
     label: str, fraction: Callable[[], float], started: float, wanted: bool = True
 ) -> Iterator[None]:
-    """A thread asks for the `fraction` done, so the engine's loops need not report it."""
+    """Show a bar during the block. A thread asks for the `fraction` done, so no loop reports it."""
     is_a_log = isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty()
     if is_a_log or not wanted:
         yield

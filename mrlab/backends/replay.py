@@ -24,7 +24,7 @@ class Replay:
 
     @contextmanager
     def protected(self, seed: int | None = None) -> Iterator[None]:
-        """A `seed` makes even a job that uses `random` do the same each time."""
+        """Protect the block. A `seed` makes even a job that uses `random` do the same each time."""
         with self.state.fresh(), _random_state_kept(seed), replaying(self._handles):
             yield
 

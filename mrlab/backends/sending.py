@@ -1,4 +1,4 @@
-"""Sending tasks to another process, with the functions and classes of a notebook in them."""
+"""Sends tasks to another process, with the functions and classes of a notebook in them."""
 
 import io
 import linecache
@@ -27,7 +27,7 @@ from mrlab.errors.messages import brief
 
 
 class TaskSender:
-    """What the tasks of a phase have in `common`, packed once. A task is packed without it.
+    """Packs the tasks of one phase. What they have in `common` is packed only once.
 
     Classes go out by value and come back by number. If they came back by value, cloudpickle
     would overwrite the notebook's own with the copies.
@@ -66,7 +66,7 @@ class TaskSender:
         return file.getvalue()
 
     def unpack(self, data: bytes) -> Any:
-        """What `TaskReceiver.reply` packed: a task's result, or its error."""
+        """Return what `TaskReceiver.reply` packed, which is a task's result or its error."""
         reply = Unpickler(data, self._classes).load()
         return reply.error_with_cause(self._classes) if isinstance(reply, _Failure) else reply
 
@@ -89,10 +89,10 @@ class TaskSender:
 
 
 class TaskReceiver:
-    """In the other process: a task, with a copy of the parcel that is its own."""
+    """Unpacks and runs one task in the other process, on its own copy of the job."""
 
-    def __init__(self, parcel: bytes, task: bytes) -> None:
-        self._is_replay, self._data = bool(parcel[0]), (parcel[1:], task)
+    def __init__(self, common: bytes, task: bytes) -> None:
+        self._is_replay, self._data = bool(common[0]), (common[1:], task)
         self._classes: dict[int, type] = {}
 
     def __enter__(self) -> Self:
@@ -103,7 +103,7 @@ class TaskReceiver:
         modules.forget_users_modules(but=self._modules)
 
     def run(self, work: Callable[[Any], Any]) -> Any:
-        """The result of `work` on the task, or the error."""
+        """Return the result of `work` on the task, or its error."""
         try:
             with ExitStack() as stack:
                 if self._is_replay:
@@ -156,7 +156,7 @@ class TaskReceiver:
 
 @dataclass
 class _Failure:
-    """Pickle keeps neither an exception's cause nor its traceback."""
+    """Carries an error with its cause and traceback, since pickle keeps neither."""
 
     error: MapReduceError
     cause: bytes = b""

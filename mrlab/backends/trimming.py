@@ -1,4 +1,4 @@
-"""What a task takes along to another process: all that it needs, and none of the other input."""
+"""Removes from a task what the other process does not need, such as the other tasks' input."""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from mrlab.formats.store import Part
 
 
 class TaskTrimmer:
-    """With the `same_disk` on the other side, the engine's temporary files need not be copied."""
+    """Trims one phase's tasks. On the `same_disk`, temporary files need not be copied."""
 
     def __init__(self, tasks: Sequence[Any], same_disk: bool) -> None:
         self._tasks, self._same_disk = tasks, same_disk
@@ -55,7 +55,7 @@ class TaskTrimmer:
 
 
 def _plan_for(task: MapTask | ReduceTask) -> Plan:
-    """A step may hold a large table, which the other phase has no use for."""
+    """Drop the other phase's steps, since a step may hold a large table."""
     if isinstance(task, MapTask):
         return replace(task.plan, reducer=None)
     return replace(task.plan, mapper=None, combiner=None, partitioner=None)

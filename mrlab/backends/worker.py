@@ -20,7 +20,7 @@ from mrlab.processes import kill_children
 
 
 class Worker:
-    """Each has an executor of its own, since an executor ends all its processes if one dies."""
+    """Each worker has its own executor, since an executor ends all its processes if one dies."""
 
     def __init__(self, hash_seed: int) -> None:
         environment = {"PYTHONHASHSEED": str(hash_seed)}
@@ -42,11 +42,11 @@ class Worker:
             return False
         return True
 
-    def submit(self, function: Callable[[Any], Any], parcel: bytes, task: bytes) -> Future[bytes]:
-        return self._executor.submit(_work, function, parcel, task, os.getcwd())  # type: ignore[no-any-return]
+    def submit(self, function: Callable[[Any], Any], common: bytes, task: bytes) -> Future[bytes]:
+        return self._executor.submit(_work, function, common, task, os.getcwd())  # type: ignore[no-any-return]
 
     def kill(self) -> None:
-        """With the processes that it has started."""
+        """Kill the worker, with the processes that it has started."""
         self._executor.shutdown(kill_workers=True)
 
 
@@ -56,7 +56,7 @@ def _begin(parent: int) -> None:
 
 
 def _end_with(parent: int) -> None:
-    """A kernel that is restarted has no time to end its workers."""
+    """End this worker when its parent ends. A kernel that is restarted has no time to do so."""
     with suppress(psutil.NoSuchProcess):
         kernel = psutil.Process(parent)  # on Windows, getppid does not change when it dies
         while kernel.is_running() and kernel.status() != psutil.STATUS_ZOMBIE:
@@ -73,12 +73,12 @@ def _tidy_up() -> None:
 
 
 def _forget_files() -> None:
-    """The user may have added or edited modules since the last job."""
+    """Drop what Python remembers of files, since the user may have added or edited modules."""
     importlib.invalidate_caches()
     linecache.clearcache()
 
 
-def _work(function: Callable[[Any], Any], parcel: bytes, task: bytes, folder: str) -> bytes:
+def _work(function: Callable[[Any], Any], common: bytes, task: bytes, folder: str) -> bytes:
     os.chdir(folder)
-    with TaskReceiver(parcel, task) as receiver:
+    with TaskReceiver(common, task) as receiver:
         return receiver.reply(receiver.run(function))

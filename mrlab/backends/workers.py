@@ -27,7 +27,7 @@ _WAKE = 0.5  # seconds; on Windows, a wait without a limit is deaf to Ctrl-C
 
 
 def _hash_seed() -> int:
-    """All workers share one seed, or `hash` in a partitioner would send a key to two reducers."""
+    """Return the seed that all workers share, so that `hash` agrees in their partitioners."""
     seed = os.environ.get("PYTHONHASHSEED", "")
     return int(seed) if seed.isdigit() else 0
 
@@ -59,7 +59,7 @@ class Workers:
 
 
 class _Phase:
-    """Each task goes to the first worker that is free."""
+    """Gives each task of one phase to the first worker that is free."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class _Phase:
         self.running: dict[Future[bytes], tuple[int, int]] = {}  # (slot, number of the task)
         self._pool, self._function, self._tasks, self._tries = pool, function, tasks, tries
         self._trimmer = TaskTrimmer(tasks, same_disk=True)
-        self._parcel = TaskSender(self._trimmer.common, state)
+        self._sender = TaskSender(self._trimmer.common, state)
         self._waiting = deque(range(len(tasks)))
         self._free = list(reversed(slots))
         self._lost = Counter[int]()
@@ -85,11 +85,11 @@ class _Phase:
                 continue
             slot, packed = (
                 self._free.pop(),
-                self._parcel.pack(self._trimmer.of(self._tasks[number])),
+                self._sender.pack(self._trimmer.of(self._tasks[number])),
             )
             try:
                 future = self._pool.worker(slot, _hash_seed()).submit(
-                    self._function, self._parcel.data, packed
+                    self._function, self._sender.data, packed
                 )
             except BrokenProcessPool as death:  # it died while it had no task
                 (future := Future()).set_exception(death)
@@ -103,7 +103,7 @@ class _Phase:
                 self._pool.kill(slot, _hash_seed())
                 self._try_again(number)
                 continue
-            outcome = self._parcel.unpack(future.result())
+            outcome = self._sender.unpack(future.result())
             if isinstance(outcome, TaskResult):
                 lost = range(1, self._lost[number] + 1)
                 outcome.log = (

@@ -61,16 +61,15 @@ class QueryError(JobError):
         return self
 
     def __str__(self) -> str:
-        place = (
-            f"{self.script + ', line' if self.script else 'Line'} {self.line}, column "
-            f"{self.column}: " * bool(self.line)
-        )
-        return f"{place}{self.args[0]}{self._quote}"
+        if not self.line:
+            return str(self.args[0])
+        line = f"{self.script}, line" if self.script else "Line"
+        return f"{line} {self.line}, column {self.column}: {self.args[0]}{self._quote}"
 
 
 @contextmanager
 def blaming(offset: int | None) -> Iterator[None]:
-    """A QueryError that has no place yet is at this one."""
+    """Give this offset in the script to any QueryError that has no place yet."""
     try:
         yield
     except QueryError as error:

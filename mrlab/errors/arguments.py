@@ -13,7 +13,7 @@ from mrlab.errors.messages import brief, suggestion
 
 
 def keywords_of(*functions: Callable[..., Any]) -> list[str]:
-    """The names by which these functions take arguments."""
+    """Return the names by which these functions take arguments."""
     parameters = (p for function in functions for p in signature(function).parameters.values())
     named = (p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
     return [name for name in dict.fromkeys(named) if name != "self"]
@@ -39,5 +39,5 @@ def number_from(name: str, value: Any, least: float, most: float) -> None:
 
 
 def command_words(command: str) -> list[str]:
-    """As a shell cuts them. On Windows, a backslash is part of a path."""
+    """Cut a command into words, as a shell does. On Windows, a backslash is part of a path."""
     return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)

@@ -15,7 +15,7 @@ def is_users_file(path: str) -> bool:
 
 
 def is_users_module(name: str | None) -> bool:
-    """Is it a notebook's or a project's, and no library's?"""
+    """Say whether a module is a notebook's or a project's, and not a library's."""
     if str(name).partition(".")[0] in ("mrlab", *sys.stdlib_module_names):
         return False
     path = getattr(sys.modules.get(str(name)), "__file__", None)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 class TemporaryFolder:
-    """Only a name at first. It is removed by `remove`, or when the last reference to it goes."""
+    """Names a folder without making it. It is removed by `remove`, or with its last reference."""
 
     def __init__(self) -> None:
         self.path = Path(tempfile.gettempdir()) / f"mrlab-{secrets.token_hex(8)}"

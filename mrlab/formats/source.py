@@ -37,7 +37,7 @@ def without_delimiter(conf: Config) -> Config:
 
 @dataclass(frozen=True)
 class Decoding:
-    """How a file's bytes become text."""
+    """Says how a file's bytes become text."""
 
     encoding: str = "utf-8"
     errors: str = "strict"
@@ -52,7 +52,7 @@ class Decoding:
 
     @property
     def splittable(self) -> bool:
-        """In UTF-16, a byte that looks like a line feed may be half of another character."""
+        """Whether lines can be cut as bytes. In UTF-16, 0x0A may be half of another character."""
         return "a\n".encode(self.encoding).removeprefix(codecs.BOM_UTF8) == b"a\n"
 
     @property
@@ -90,7 +90,7 @@ class Source:
         self.skipped: Counter[str] = Counter()  # such as "empty rows"; they become counters
 
     def open(self) -> IO[bytes]:
-        """The whole file's bytes, decompressed. It is closed when the task ends."""
+        """Open the whole file as bytes, decompressed. It is closed when the task ends."""
         if not self._may_open:
             raise InputError(
                 "source.open() gives all of the file to every task that has a split of it. "
@@ -102,7 +102,7 @@ class Source:
         self._open.close()
 
     def lines(self, keep_ends: bool = False, skip_to: int = 0) -> Iterator[tuple[Long, str]]:
-        """(offset, line) for each line that belongs to this range and starts from `skip_to` on."""
+        """Give (offset, line) for each line of this range that starts from `skip_to` on."""
         skip_to = max(skip_to, self._end_of_header())
         blocks = self._open.enter_context(closing(self._blocks(keep_ends)))
         return chain.from_iterable(
@@ -120,16 +120,14 @@ class Source:
             yield from self._from(self.end).spans()
 
     def _end_of_header(self) -> int:
-        """The header is the first line that is not blank, in every file but not in every split."""
-        left = self._header
-        for offset, line in self.whole_file().lines() if left else ():
-            left -= bool(line.strip())
-            if not left:
-                return offset + 1
-        return 2**63 if left else 0
+        """Return an offset past the start of the header's last line. Blank lines do not count."""
+        if not self._header:
+            return 0
+        offsets = (offset for offset, line in self.whole_file().lines() if line.strip())
+        return next(islice(offsets, self._header - 1, None), 2**63) + 1
 
     def whole_file(self) -> "Source":
-        """A source for all of the same file, such as to look at its header."""
+        """Return a source for all of the same file, such as to look at its header."""
         return self._from(0)
 
     def _from(self, start: int) -> "Source":
@@ -138,7 +136,7 @@ class Source:
 
     @property
     def line_span(self) -> tuple[int, int] | None:
-        """Where the latest line starts and ends."""
+        """The offsets at which the latest line starts and ends."""
         return self._block.latest()
 
     @property
@@ -147,7 +145,7 @@ class Source:
 
     @property
     def cut(self) -> int | None:
-        """Where to cut the file so that the latest record begins a split."""
+        """The offset at which to cut the file, so that the latest record begins a split."""
         if self.span is None:
             return None
         return self.span[0] - (0 if self.record_number else len(self._delimiter or b"\n"))
@@ -252,7 +250,7 @@ class Source:
 
 
 class _Block:
-    """Whole lines. How far they have been read is asked of the iterator, at no cost per line."""
+    """Holds whole lines. Its iterator tells how far they have been read, at no cost per line."""
 
     def __init__(self, offset: int, data: bytes, delimiter: bytes | None, lines: list[str]) -> None:
         self._offset, self._data, self._delimiter = offset, data, delimiter
@@ -260,7 +258,7 @@ class _Block:
 
     @cached_property
     def offsets(self) -> list[int]:
-        """Of each line, and of the end."""
+        """The offset of each line, and of the block's end."""
         lengths = map(len, cut_lines(self._data, self._delimiter))
         return list(accumulate(lengths, initial=self._offset))
 
@@ -280,7 +278,7 @@ class _Block:
         return islice(records, bisect_left(self.offsets, skip_to), None)
 
     def _quick_offsets(self) -> Iterable[int]:
-        """In ASCII with one kind of line end, the lines' lengths tell without cutting again."""
+        """Get the offsets from the lines' lengths, if they are ASCII with one kind of line end."""
         lost = 2 if b"\r" in self._data else 1
         ends = list(accumulate(map(len, self._lines), initial=0))
         if self._data.isascii() and ends[-1] + lost * len(self._lines) == len(self._data):

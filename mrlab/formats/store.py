@@ -65,14 +65,14 @@ class BlockFile:
             return file.read(end - start)
 
     def emptied(self) -> "BlockFile":
-        """A file in memory that could take this one's raw blocks."""
+        """Return an empty file in memory that can take this one's raw blocks."""
         return BlockFile().read_like(self)
 
     def read_like(self, other: "BlockFile") -> "BlockFile":
-        """This file, for reading the raw blocks that came from the other."""
-        twin = copy.copy(self)
-        twin.kept, twin._compressed = other.kept, other._compressed
-        return twin
+        """Return a view of this file that reads raw blocks that came from the other."""
+        view = copy.copy(self)
+        view.kept, view._compressed = other.kept, other._compressed
+        return view
 
     def fetch(self) -> None:
         """Bring the blocks to this machine, if they are elsewhere."""
@@ -141,7 +141,7 @@ class Pairs(Sequence[Pair]):
 
 
 class Part(Pairs):
-    """What one task wrote: the pairs of one part file, as Python values."""
+    """The pairs of one part file, which one task wrote, as Python values."""
 
     def __init__(self, name: str, blocks: Sequence[tuple[BlockFile, int, int]], size: int) -> None:
         super().__init__(blocks)
@@ -149,28 +149,31 @@ class Part(Pairs):
         self.size = size  # of its keys and values, serialized
         self.is_away = False  # if so, only its figures are here
 
+    @property
+    def file(self) -> BlockFile:
+        """The one file that holds all the blocks. An empty part has none."""
+        return self.blocks[0][0]
+
     def away(self) -> "Part":
-        file = self.blocks[0][0].emptied()
-        part = Part(
-            self.name, [(file, number, count) for _, number, count in self.blocks], self.size
-        )
+        file = self.file.emptied()
+        part = Part(self.name, [(file, n, count) for _, n, count in self.blocks], self.size)
         part.is_away = True
         return part
 
     def belong_to(self, owner: object) -> None:
         """Keep the folder that holds this part's file for as long as the file is in use."""
-        for file, _, _ in self.blocks[:1]:
-            file.owner = owner
+        if self.blocks:
+            self.file.owner = owner
 
     def fetch(self) -> None:
-        for file, _, _ in self.blocks[:1]:
-            file.fetch()
+        if self.blocks:
+            self.file.fetch()
 
     def excerpt(self, start: int, stop: int, same_disk: bool) -> "Part":
-        """For another process: the same part, of which only these pairs can be read."""
+        """Return the part for another process, which can read only the pairs from start to stop."""
         if not self.blocks or self.is_away:
             return self
-        file = self.blocks[0][0]
+        file = self.file
         if same_disk and file.on_disk:
             return Part(self.name, self.blocks, self.size)
         copied, blocks = file.emptied(), []

@@ -1,1 +1,1 @@
-"""From the arguments of `Job.run` to a plan that the engine can run."""
+"""Turns the arguments of `Job.run` into a plan that the engine can run."""

@@ -19,11 +19,13 @@ from mrlab.formats.versions import Version
 
 
 def cache_entries(cache: Any) -> dict[str, Any]:
-    """Name to source, from a path, a list or a dict. As in Hadoop, `path#name` gives a name."""
+    """Name each source in a path, a list or a dict. As in Hadoop, `path#name` gives a name."""
+    if cache is None:
+        return {}
     if isinstance(cache, Mapping):
         named = [(name, _only_file(source)) for name, source in cache.items()]
     else:
-        sources = cache if isinstance(cache, list | tuple) else [] if cache is None else [cache]
+        sources = cache if isinstance(cache, list | tuple) else [cache]
         named = [entry for source in sources for entry in _named(source)]
     entries: dict[str, Any] = {}
     for name, source in named:
@@ -106,7 +108,8 @@ class _Copier:
             if not source.path.lower().endswith(ARCHIVES):
                 return self._write(source.name, _size(stream), stream)
             is_zip = source.path.lower().endswith((".zip", ".jar"))
-            for member in _zip_members(stream) if is_zip else _tar_members(stream):
+            members = _zip_members(stream) if is_zip else _tar_members(stream)
+            for member in members:
                 self._write(*member)
         return self._unpacked()
 
@@ -115,7 +118,10 @@ class _Copier:
         return self.folder
 
     def _write(self, name: str, size: int, stream: IO[bytes] | None) -> Path:
-        """Only folders and plain files are ever made, so no link can lead a later one outside."""
+        """Make a folder or a plain file.
+
+        No link is ever made, so none can lead an entry outside.
+        """
         parts = PureWindowsPath(name)  # the stricter reading: it knows drives and both slashes
         if parts.anchor or ".." in parts.parts or (os.name == "nt" and ":" in name):
             raise OSError(f"its entry {name!r} would be unpacked outside its folder.")

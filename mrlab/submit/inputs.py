@@ -1,4 +1,4 @@
-"""From whatever a user gives as input to a list of input formats."""
+"""Turns whatever a user gives as input into a list of input formats."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ from mrlab.submit.signatures import check_step
 
 
 def input_formats(input: Any, for_text: Callable[..., Any] | None = None) -> list[InputFormat]:
-    """`for_text` is the job's own format, which reads what would else be plain lines."""
+    """Return the input's formats. `for_text` is the job's own, which reads plain paths and text."""
     found = _formats(input)
     return [_read_by(for_text, f) if for_text and type(f) is TextInput else f for f in found]
 
@@ -55,8 +55,9 @@ def _formats(input: Any) -> list[InputFormat]:
 
 
 def described(files: list[File]) -> str:
-    """A short name for the input. Generated data is always called that."""
+    """Return a short name for the input. Generated data is always labelled as such."""
     names = list(dict.fromkeys(file.name for file in files))
     text = ", ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"
-    stand_in = any(file.stand_in for file in files)
-    return (text or "no files") + f" {STAND_IN_LABEL}" * stand_in
+    if any(file.stand_in for file in files):
+        return f"{text} {STAND_IN_LABEL}"
+    return text or "no files"

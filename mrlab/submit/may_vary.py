@@ -1,4 +1,4 @@
-"""What a job may say about its own answer, for `mr.check`."""
+"""Reads what a job says may vary in its answer, for `mr.check`."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,10 +11,12 @@ _ALL = TIES, SAMPLE, LIST_ORDER, PER_PARTITION
 
 
 def declared(may_vary: Any) -> dict[str, Any]:
-    """From a name, several names, or {"ties": score}, to a dict of name to score or None."""
+    """Turn a name, several names, or {"ties": score} into a dict of each name's score or None."""
+    if may_vary is None:
+        return {}
     if not isinstance(may_vary, Mapping):
         several = isinstance(may_vary, Iterable) and not isinstance(may_vary, str)
-        may_vary = dict.fromkeys(may_vary if several else [] if may_vary is None else [may_vary])
+        may_vary = dict.fromkeys(may_vary if several else [may_vary])
     result = {}
     for given, score in may_vary.items():
         name = str(given).lower().replace("_", " ").replace("-", " ")

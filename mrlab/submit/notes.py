@@ -1,10 +1,11 @@
-"""What a run says under the cell: notes for the user, and some of what the tasks printed."""
+"""A run prints notes for the user under the cell, and some of what its tasks printed."""
 
 import posixpath
 import sys
 from collections.abc import Sequence
 
 from mrlab.counters import SKIPPED, Counters
+from mrlab.errors.messages import many
 from mrlab.formats.planning import Splitting
 from mrlab.trace import JobStart
 
@@ -33,7 +34,7 @@ def idle_workers(workers: int | None, job: JobStart) -> list[str]:
         return []
     reducers = f" and reducers={workers}" if 0 < job.reducers < workers else ""
     return [
-        f"workers={workers}, but the job has only {job.maps} map task{'s' * (job.maps > 1)}. "
+        f"workers={workers}, but the job has only {many(job.maps, 'map task')}. "
         f"To keep all busy, pass splits={workers}{reducers}."
     ]
 

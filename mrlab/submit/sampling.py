@@ -1,4 +1,4 @@
-"""A look at the keys before the job starts, for a partitioner that needs their spread."""
+"""Samples the keys before the job starts, for a partitioner that needs their spread."""
 
 import heapq
 import random
@@ -29,7 +29,7 @@ class SampleTask(MapTask):
 
 
 def sample_keys(plan: Plan, splits: Sequence[Split], backend: Backend, size: int) -> list[Any]:
-    """Up to `size` keys, drawn evenly from what the mapper emits for up to ten splits.
+    """Draw up to `size` keys evenly from what the mapper emits for up to ten splits.
 
     The splits are mapped whole, so a mapper that keeps state sees what it expects.
     """
@@ -61,5 +61,5 @@ def _draws(task: SampleTask) -> list[tuple[float, Any]]:
 
 
 def _lowest(size: int, draws: Iterable[tuple[float, T]]) -> list[tuple[float, T]]:
-    """Giving each key a random number and keeping the lowest is a fair sample of any stream."""
+    """Keep the items with the lowest random numbers, which is a fair sample of any stream."""
     return heapq.nsmallest(size, draws, key=lambda draw: draw[0])

@@ -79,7 +79,7 @@ def _check_class(role: str, cls: type, base: type) -> None:
 
 
 def _uncalled_methods(cls: type) -> dict[str, Any]:
-    """Those that no other method names. The engine's own are among them."""
+    """Return the methods that no other method names. The engine's own are among them."""
     members = {
         name: list(_functions_in(member))
         for owner in reversed(cls.__mro__)
@@ -97,7 +97,7 @@ def _uncalled_methods(cls: type) -> dict[str, Any]:
 
 
 def _refuse_near_miss(cls: type, method: str, only_step: bool) -> None:
-    """A method that nothing calls, named almost like one that is missing, is a slip."""
+    """Refuse a method that nothing calls, and that is named almost like one that is missing."""
     for name, function in _uncalled_methods(cls).items():
         if name in ("__init__", "setup", "cleanup"):
             continue
@@ -110,11 +110,12 @@ def _refuse_near_miss(cls: type, method: str, only_step: bool) -> None:
 
 
 def _functions_in(member: Any, depth: int = 0) -> Iterator[Any]:
-    """A method's function, and those that its decorators hide."""
+    """Yield a method's function, and those that its decorators hide."""
     inner = [getattr(member, name, None) for name in ("__wrapped__", "__func__", "fget", "func")]
     if inspect.isfunction(member):
         yield member
         with suppress(ValueError):  # a cell that is not yet filled
             inner += [cell.cell_contents for cell in member.__closure__ or ()]
-    for function in filter(inspect.isroutine, inner) if depth < 5 else ():
-        yield from _functions_in(function, depth + 1)
+    if depth < 5:
+        for function in filter(inspect.isroutine, inner):
+            yield from _functions_in(function, depth + 1)

@@ -1,4 +1,4 @@
-"""One run of a job: settle its options, plan its splits, drive it, and clean up."""
+"""Runs one job: it settles the options, plans the splits, starts the engine, and cleans up."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -54,7 +54,7 @@ _SCHEDULE_CHOICES = [field.name for field in fields(Schedule)]
 
 @dataclass(frozen=True)
 class Submission:
-    """The arguments of `Job.run`. A quiet one prints no logs or notes."""
+    """Holds the arguments of `Job.run`. A quiet submission prints no logs or notes."""
 
     job: Any
     inputs: list[InputFormat]
@@ -129,7 +129,7 @@ class Submission:
         )
 
     def _for_views(self, splitting: Splitting) -> "Submission":
-        """A slider runs a small job dozens of times, which is far quicker in this process."""
+        """Move a small job's replays into this process, since a slider runs it dozens of times."""
         if self.backend.is_here or sum(split.length for split in splitting.splits) > LESSON_BYTES:
             return self
         isolated = (self.schedule or Schedule()).replace(isolate=True)
@@ -187,14 +187,14 @@ class Submission:
             job.group_key or configured_comparator(conf, config.GROUP_COMPARATOR, "group_key"),
         )
         partitioner = job.partitioner or configured_partitioner(conf)
+        if partitioner is hash_partitioner or schedule.reducers == reducers == 1:
+            partitioner = None
         return Plan(
             name=str(name),
             mapper=job.mapper or identity_mapper,
             combiner=job.combiner,
             reducer=job.reducer or identity_reducer,
-            partitioner=None
-            if partitioner is hash_partitioner or schedule.reducers == reducers == 1
-            else partitioner,
+            partitioner=partitioner,
             ordering=ordering,
             reducers=reducers,
             conf=Config(conf, {config.REDUCES: reducers, config.JOB_NAME: name}),
@@ -212,7 +212,7 @@ class Submission:
         return self.backend.backend(plan.conf, code, self.progress)
 
     def _isolated(self, here: Backend, plan: Plan, stack: ExitStack) -> Backend:
-        """Tasks in this process share its variables, unless the schedule keeps them apart."""
+        """Wrap the backend so that tasks share no variables, if the schedule asks for that."""
         schedule = plan.schedule
         if not (self.backend.is_here and (schedule.isolate or schedule.hash_seeds)):
             return here
@@ -238,7 +238,7 @@ class Submission:
         return whole_number("splits", self.splits, 1)
 
     def _steps(self, plan: Plan) -> dict[str, Any]:
-        """The functions that this run calls, by role."""
+        """Return the functions that this run calls, by role."""
         mappers = {
             id(code): code for code in (i.mapper or plan.mapper for i in self.inputs)
         }.values()
@@ -313,7 +313,7 @@ def output_folder(
     inputs: list[InputFormat],
     files: list[File],
 ) -> OutputFolder | None:
-    """The folder to write, if it may be written by jobs that read these."""
+    """Return the folder to write, unless it holds something that these jobs read."""
     if path is None:
         return None
     read: list[PathLike | File] = [file for file in files if file.fs]

@@ -21,7 +21,7 @@ from mrlab.writables.types import (
 
 
 def vint(number: int) -> bytes:
-    """Hadoop's variable-length integer: small numbers take one byte.
+    """Encode Hadoop's variable-length integer, in which small numbers take one byte.
 
     >>> vint(127).hex(), vint(300).hex(), vint(-113).hex()
     ('7f', '8e012c', '8770')
@@ -34,7 +34,7 @@ def vint(number: int) -> bytes:
 
 
 def vint_size(length: int) -> int:
-    """How many bytes it takes to write down a length."""
+    """Return how many bytes it takes to write down a length."""
     return 1 if length <= 127 else 1 + (length.bit_length() + 7) // 8
 
 
@@ -50,7 +50,7 @@ def read_vint(data: bytes, at: int = 0) -> tuple[int, int]:
 
 
 def serialize(value: Any) -> bytes:
-    """The value as Hadoop would send it over the network.
+    """Return the value as Hadoop would send it over the network.
 
     >>> serialize("foo").hex(), serialize(1).hex(), serialize((1.0, 2)).hex()
     ('03666f6f', '00000001', '3ff000000000000000000002')
@@ -83,7 +83,7 @@ def _serialize_integer(number: int) -> bytes:
 
 
 def _serialize_container(value: Any) -> bytes:
-    """A count and then the items, like ArrayWritable. Other objects are pickled."""
+    """Write a count and then the items, as ArrayWritable does. Other objects are pickled."""
     if is_array(value):
         return serialize(value.tolist())
     if isinstance(value, Mapping):

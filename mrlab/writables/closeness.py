@@ -1,4 +1,4 @@
-"""Whether two answers are the same, allowing for the order in which floats were added."""
+"""Tells whether two answers are the same, allowing for the order in which floats were added."""
 
 import math
 from collections import defaultdict
@@ -13,7 +13,7 @@ _COARSER = {"float32": 1e4, "float16": 1e7}  # these keep fewer digits
 
 
 def close(first: Any, second: Any, tolerance: float = RELATIVE) -> bool:
-    """Equal, but for rounding in floats at any depth.
+    """Say whether two values are equal, but for rounding in floats at any depth.
 
     >>> close({"a": [0.1 + 0.2 + 0.3]}, {"a": [0.3 + 0.2 + 0.1]}), close(10**18, 10**18 + 1)
     (True, False)
@@ -41,7 +41,7 @@ def close(first: Any, second: Any, tolerance: float = RELATIVE) -> bool:
 def unmatched(
     first: Iterable[Any], second: Iterable[Any], tolerance: float = RELATIVE
 ) -> tuple[list[Any], list[Any]]:
-    """What is left of each collection when close items have cancelled out, in any order.
+    """Return what is left of each collection when close items have cancelled out.
 
     >>> unmatched([("a", 0.1 + 0.2), ("b", 1), ("b", 1)], [("b", 1), ("a", 0.3)])
     ([('b', 1)], [])
@@ -62,7 +62,7 @@ def identical(first: list[Any], second: list[Any]) -> bool:
 
 
 def _without_identical(first: list[Any], second: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Most items are equal outright, and cancel at the speed of a dict."""
+    """Cancel the items that are equal outright, which most are, at the speed of a dict."""
     try:
         spare: dict[Any, list[Any]] = defaultdict(list)
         for item in second:
@@ -74,7 +74,7 @@ def _without_identical(first: list[Any], second: list[Any]) -> tuple[list[Any], 
 
 
 def _cancel(ones: list[Any], others: list[Any], tolerance: float, left: Any) -> None:
-    """Items of one outline differ only in their numbers. Sorted by those, close ones meet."""
+    """Cancel close items of one outline. They differ only in numbers, so sorting pairs them up."""
     ones, others = sorted(ones, key=_numbers), sorted(others, key=_numbers)
     for item in ones:
         near = (i for i, other in enumerate(others[:50]) if close(item, other, tolerance))
@@ -96,7 +96,7 @@ def unwrapped(value: Any) -> Any:
 
 
 def _outline(value: Any) -> Any:
-    """The value without its numbers: close values have the same one."""
+    """Return the value without its numbers. Close values have the same outline."""
     value = unwrapped(value)
     if isinstance(value, list | tuple):
         return tuple(map(_outline, value))

@@ -10,7 +10,7 @@ from mrlab.writables.types import ATOMS, is_array, plain
 
 
 def snapshot(value: Any) -> Any:
-    """The value as it is now: later changes to the original do not reach it.
+    """Return the value as it is now, so that later changes to the original do not reach it.
 
     >>> words = ["x"]
     >>> emitted = snapshot(words)
@@ -32,9 +32,11 @@ def snapshot(value: Any) -> Any:
         return dict(zip(snapshot(list(value)), snapshot(list(value.values())), strict=True))
     if is_array(value) and not value.dtype.hasobject:
         return value.copy()
-    twin = plain(value)
-    # An Enum member keeps its identity; only NumPy's scalars become their twins.
-    return twin if twin is not value and kind.__module__ == "numpy" else _through_pickle(value)
+    built_in = plain(value)
+    # An Enum member keeps its identity; only NumPy's scalars become built-in ones.
+    return (
+        built_in if built_in is not value and kind.__module__ == "numpy" else _through_pickle(value)
+    )
 
 
 def _through_pickle(value: Any) -> Any:

@@ -9,7 +9,7 @@ from mrlab.writables.types import fields_of, is_record, plain
 
 
 def fingerprint(value: Any) -> int:
-    """Equal for equal values, whatever the order of a dict or a set.
+    """Return a number that is equal for equal values, whatever the order of a dict or a set.
 
     >>> fingerprint({"a": 1, "b": [2]}) == fingerprint({"b": [2], "a": 1})
     True
@@ -28,5 +28,5 @@ def fingerprint(value: Any) -> int:
 
 
 def fingerprint_of_all(items: Iterable[Any]) -> int:
-    """Equal for the same items in any order."""
+    """Return a number that is equal for the same items in any order."""
     return sum(map(fingerprint, items))

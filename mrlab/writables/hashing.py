@@ -13,7 +13,7 @@ _WORD = 100  # characters
 
 
 def hash_code(key: Any) -> int:
-    """The key's `hashCode()` in Hadoop: a signed 32-bit number.
+    """Return the key's `hashCode()` in Hadoop, which is a signed 32-bit number.
 
     A dataclass may choose its own with a `hash_code` method.
 
@@ -35,9 +35,9 @@ def hash_partition(key: Any, reducers: int) -> int:
 
 
 def hash_bytes(data: bytes, start: int) -> int:
-    """Java's multiply-by-31 hash. Its bytes are signed, so those over 127 count as negative."""
-    code = start
-    for byte in data if data.isascii() else memoryview(data).cast("b"):
+    """Return Java's multiply-by-31 hash. Its bytes are signed, so those over 127 are negative."""
+    code, signed = start, data if data.isascii() else memoryview(data).cast("b")
+    for byte in signed:
         code = (31 * code + byte) & _LOW_32
     return code
 

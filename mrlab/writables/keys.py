@@ -1,4 +1,4 @@
-"""What may be a key, and the rule that all of a job's keys have one type."""
+"""Checks that a key is of a usable type, and that all of a job's keys have the same one."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -37,10 +37,10 @@ def as_key(key: Any) -> Any:
                 "unusable key",
             )
         fields = tuple(map(as_key, fields_of(key)))
-        twin = object.__new__(type(key))
+        copied = object.__new__(type(key))
         for field, value in zip(dataclasses.fields(key), fields, strict=True):
-            object.__setattr__(twin, field.name, value)
-        return twin
+            object.__setattr__(copied, field.name, value)
+        return copied
     raise RuleError(
         f"A {type(key).__name__} cannot be a key or part of one: {brief(key)}. Keys are hashed "
         f"and sorted, so they must be text, numbers, bytes or tuples of these. {_remedy(key)}",
@@ -63,7 +63,7 @@ def _remedy(key: Any) -> str:
 
 
 def key_type(key: Any) -> KeyType | None:
-    """The type of a key that `as_key` has passed."""
+    """Return the type of a key that `as_key` has passed."""
     if key is None:
         return None
     if type(key) in ATOMS:

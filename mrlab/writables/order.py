@@ -19,7 +19,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")  # how Python holds a byte that is no
 @total_ordering
 @dataclass(frozen=True)
 class _Special:
-    """None sorts first, NaN last, and -0.0 just before 0.0. Each equals only itself."""
+    """Stands in for None, which sorts first, NaN, which is last, or -0.0, just before 0.0."""
 
     name: str
     rank: int
@@ -98,7 +98,7 @@ def descending(field: Any) -> Descending:
 
 
 def sortable(key: Any) -> Any:
-    """What to compare in place of `key`.
+    """Return what to compare in place of `key`.
 
     >>> sorted([0.0, float("nan"), None, -0.0, -1.5], key=sortable)
     [None, -1.5, -0.0, 0.0, nan]
@@ -132,7 +132,7 @@ def _sortable_text(text: str) -> str | _RawText:
 
 
 def sortables(keys: list[Any]) -> list[Any]:
-    """`sortable` of each key: the very same list if none needs a stand-in."""
+    """Return `sortable` of each key. That is the very same list if none needs a stand-in."""
     return keys if _ordinary(keys) else list(map(sortable, keys))
 
 

@@ -32,7 +32,7 @@ class _Pickler(pickle.Pickler):
 
 
 def _has_name(obj: Any) -> bool:
-    """Would pickle find this very object under its module and name?"""
+    """Say whether pickle would find this very object under its module and name."""
     try:
         return pickle.loads(pickle.dumps(obj)) is obj
     except pickle.PicklingError:
@@ -51,7 +51,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 class _PlainPickler(pickle.Pickler):
-    """For built-in types only. It keeps no table of the objects seen, which costs half the time."""
+    """Pickles built-in types only, without the table of seen objects that costs half the time."""
 
     def reducer_override(self, obj: Any) -> Any:
         raise ValueError("not a built-in type")

@@ -1,4 +1,4 @@
-"""A value as it stands in a text part file."""
+"""Writes a value as it stands in a text part file."""
 
 import math
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from mrlab.writables.types import fields_of, has_own, is_array, is_record, plain
 
 
 def printed(value: Any) -> str:
-    """Java's `toString()` of the Writable.
+    """Return what Java's `toString()` gives for the Writable.
 
     >>> printed(1e7), printed(True), printed(("Oslo", 2.5)), printed({"b", "a"})
     ('1.0E7', 'true', 'Oslo\\t2.5', "{'a', 'b'}")
@@ -34,7 +34,7 @@ def printed(value: Any) -> str:
 
 
 def literal(value: Any) -> str:
-    """Like `repr`, but whole, and the same in every process: sets sorted, no addresses.
+    """Return a whole `repr` that is the same in every process: sets sorted, and no addresses.
 
     >>> literal({"k": [{2, 1}, ("a",)]})
     "{'k': [{1, 2}, ('a',)]}"

@@ -1,4 +1,4 @@
-"""How many bytes a value takes, without writing them.
+"""Works out how many bytes a value takes, without writing them.
 
 The engine sizes every pair, so it does that a column at a time: one pass in C over a
 thousand keys costs about as much as a few dozen Python calls.
@@ -18,7 +18,7 @@ _COUNT = 4  # a container starts with the number of its items
 
 
 def size_of(value: Any) -> int:
-    """The serialized size of a key or value, in bytes.
+    """Return the serialized size of a key or value, in bytes.
 
     >>> size_of("cat"), size_of(1), size_of((2.5, 1)), size_of([1, 2, 3])
     (4, 4, 12, 16)
@@ -43,7 +43,7 @@ def size_of(value: Any) -> int:
 
 
 def sizes(column: Sequence[Any], kind: type | None = None) -> list[int]:
-    """The size of each item. `kind` is their type, if it is known to be the same for all.
+    """Return each item's size. `kind` is their type, if it is known to be the same for all.
 
     >>> sizes([("a", 1), ("bc", 2)])
     [6, 7]
@@ -62,12 +62,11 @@ def sizes(column: Sequence[Any], kind: type | None = None) -> list[int]:
 
 
 def total_size(column: Sequence[Any]) -> int:
-    """The sum of the items' sizes."""
     return measure(column)[0]
 
 
 def measure(column: Sequence[Any], kind: type | None = None) -> tuple[int, int]:
-    """The bytes of the items, and the bytes that a segment needs to write down their sizes.
+    """Return the bytes of the items, and the bytes that a segment needs to note their sizes.
 
     >>> measure(["the", "cat"])
     (8, 2)
@@ -84,12 +83,12 @@ def measure(column: Sequence[Any], kind: type | None = None) -> tuple[int, int]:
 
 
 def is_constant(column: Sequence[Any]) -> bool:
-    """Of a column of one type. A column of ones is the commonest of all."""
+    """Say whether the items of a column of one type are all equal, as a count's ones are."""
     return column[0] is column[-1] and column.count(column[0]) == len(column)
 
 
 def _no_long_line(data: bytes) -> bool:
-    """Hop from line feed to line feed, as far as possible: far fewer steps than items."""
+    """Say whether all lines are short. Long hops between line feeds take few steps."""
     at = -1
     while len(data) - at > _SHORT:
         at = data.rfind(b"\n", at + 1, at + _SHORT + 1)

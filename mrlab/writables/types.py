@@ -1,4 +1,4 @@
-"""Which Python value stands for which Writable."""
+"""Says which Python value stands for which Writable."""
 
 import dataclasses
 import sys
@@ -32,7 +32,7 @@ ATOMS = frozenset({str, int, Long, float, bool, bytes, type(None)})
 
 
 def plain(value: Any) -> Any:
-    """Turn a NumPy scalar, or a subclass of a built-in scalar, into its Python twin."""
+    """Turn a NumPy scalar, or a subclass of a built-in scalar, into the built-in type."""
     if type(value) in ATOMS:
         return value
     numpy = sys.modules.get("numpy")  # if it was never imported, no value can be NumPy's
@@ -41,9 +41,9 @@ def plain(value: Any) -> Any:
         return value.item()
     if isinstance(value, str):
         return str.__str__(value)
-    for twin in (int, float, bytes):
-        if isinstance(value, twin):
-            return twin(value)  # type: ignore[arg-type]
+    for kind in (int, float, bytes):
+        if isinstance(value, kind):
+            return kind(value)  # type: ignore[arg-type]
     return value
 
 
@@ -53,7 +53,7 @@ def is_array(value: Any) -> bool:
 
 
 def is_record(value: Any) -> bool:
-    """Is this an instance of a dataclass?"""
+    """Say whether this is an instance of a dataclass."""
     return hasattr(type(value), "__dataclass_fields__")
 
 
@@ -62,19 +62,19 @@ def has_own(value: Any, method: str) -> bool:
 
 
 def fields_of(value: Any) -> tuple[Any, ...]:
-    """The fields of a composite: a tuple or a dataclass."""
+    """Return the fields of a composite, which is a tuple or a dataclass."""
     if isinstance(value, tuple):
         return value
     return tuple(getattr(value, field.name) for field in dataclasses.fields(value))
 
 
 def columns_of(rows: Sequence[tuple[Any, ...]]) -> list[list[Any]]:
-    """Like `zip(*rows)`, which would make an iterator for every row."""
+    """Return the columns of these rows. `zip(*rows)` would make an iterator for every row."""
     return [list(map(itemgetter(at), rows)) for at in range(len(rows[0]))]
 
 
 def utf8(text: str) -> bytes:
-    """A Text's bytes. Bad bytes that were read with "surrogateescape" pass through."""
+    """Return a Text's bytes. Bad bytes that were read with "surrogateescape" pass through."""
     try:
         return text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError as error:

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import mrlab as mr
-from mrlab.backends import sending
+from mrlab.backends import pool, sending
 from tests.backends.anywhere import STORY, Anywhere
 from tests.backends.conftest import heeding_signals, wait_for
 
@@ -146,6 +146,54 @@ def test_the_rounds_of_an_iteration_share_workers_which_end_with_it():
 
     [(_, pids)] = mr.iterate(mr.Job(whose), mr.records({0: []}), rounds=3, workers=1).output
     assert len(set(pids)) == 1 and pids[0] != os.getpid() and not is_alive(pids[0])
+
+
+def in_a_worker(function):
+    return mr.Job(lambda offset, line: [(0, function())]).run(mr.text("a"), workers=1).output[0][1]
+
+
+def test_a_warm_worker_serves_the_next_job_unless_it_died_or_a_new_one_would_differ(monkeypatch):
+    first = in_a_worker(os.getpid)
+    assert in_a_worker(os.getpid) == first
+    os.kill(first, signal.SIGKILL)
+    wait_for(lambda: not is_alive(first))
+    assert mr.Job().run(mr.text("a"), workers=1).logs == {}
+    second = in_a_worker(os.getpid)
+    monkeypatch.setenv("CITY", "Oslo")
+    assert in_a_worker(lambda: os.environ["CITY"]) == "Oslo" and not is_alive(second)
+
+
+def test_a_warm_worker_sees_edited_and_new_modules(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "folder").mkdir()  # a package without __init__.py
+
+    def imported():
+        from folder import settings
+
+        return settings.CITY, os.getpid()
+
+    pid = in_a_worker(os.getpid)
+    for city in "Oslo", "Tromsø":
+        (tmp_path / "folder" / "settings.py").write_text(f"CITY = {city!r}", encoding="utf-8")
+        assert in_a_worker(imported) == (city, pid)
+
+
+def test_a_warm_worker_ends_when_idle_and_keeps_no_child(monkeypatch):
+    child = in_a_worker(lambda: subprocess.Popen(["sleep", "600"]).pid)
+    wait_for(lambda: not is_alive(child), 20)
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.01)
+    pid = in_a_worker(os.getpid)
+    wait_for(lambda: not is_alive(pid), 20)
+
+
+def test_a_thread_that_a_step_leaves_does_not_keep_python_from_exiting():
+    code = """
+import threading, time, mrlab as mr
+def mapper(offset, line):
+    threading.Thread(target=time.sleep, args=[600]).start()
+mr.Job(mapper).run(mr.text("a"), workers=1)
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Any schedule of a lawful job gives the plain-Python answer."""
 
+import contextlib
 from collections import Counter, defaultdict
 from unittest import mock
 
@@ -146,3 +147,22 @@ def test_long_stretches_of_one_value_keep_their_order_and_types(stretches):
 
     output = mr.Job(mapper).run(mr.text("x"), trace=False).output
     assert repr(list(output)) == repr(sorted(emitted, key=lambda pair: pair[0]))
+
+
+@pytest.mark.parametrize("keys", [range(100), [*range(50), *range(49, 99)], range(100, 0, -1)])
+def test_sorted_input_needs_no_merge_and_gives_the_same_groups(keys, monkeypatch):
+    monkeypatch.setattr(segments, "_BLOCK_PAIRS", 5)
+    job = mr.Job(reducer=lambda key, values: [(key, list(values))])
+    pairs = mr.records([(key, n) for n, key in enumerate(keys)])
+    expected = [(key, [n for n, k in enumerate(keys) if k == key]) for key in sorted(set(keys))]
+    assert job.run(pairs, splits=2).output == expected
+
+
+def test_reducer_that_swallows_an_error_of_the_group_key_still_fails():
+    def first_values(key, values):
+        with contextlib.suppress(Exception):
+            yield key[0], list(values)
+
+    job = mr.Job(reducer=first_values, group_key=lambda key: key[0] if key[1] < 3 else 1 / 0)
+    with pytest.raises(mr.StepError, match="ZeroDivisionError"):
+        job.run(mr.records([(("a", n), n) for n in range(5)]), trace=False)

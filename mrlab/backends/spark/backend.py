@@ -1,4 +1,4 @@
-"""The driver's side: each phase of a job becomes one stage of Spark.
+"""Runs each phase of a job as one stage of Spark. This is the driver's side.
 
 A map task gives out its segments in pieces, each addressed to a reducer, and `partitionBy` is the
 shuffle. Counters, traces, logs and errors come back apart from the data, through an accumulator.
@@ -48,27 +48,27 @@ class OnSpark:
 
         plan = tasks[0].plan if tasks and isinstance(tasks[0], Task) else None
         trimmer = TaskTrimmer(tasks, same_disk=False)
-        parcel, replies = (
+        sender, replies = (
             TaskSender(trimmer.common, self._state),
             self._context.accumulator([], _Lists()),
         )
         stage = partial(
             Stage,
-            parcel.data,
+            sender.data,
             self._context.broadcast(_cache_of(plan)) if plan and plan.cache else None,
             replies=replies,
             function=function,
             sources=self._sources,
             small_parts_go=not self._writes,
         )
-        rdd, places = self._stage(stage, tasks, lambda task: parcel.pack(trimmer.of(task)))
+        rdd, places = self._stage(stage, tasks, lambda task: sender.pack(trimmer.of(task)))
         if phase == "map" and plan and plan.reducers:
             # Asking for one partition more, which stays empty, runs the map tasks and no others.
             rdd = rdd.partitionBy(plan.reducers + 1, itemgetter(0))
             action = partial(self._context.runJob, rdd, list, [plan.reducers])
         else:
             action = rdd.persist(StorageLevel.DISK_ONLY).count
-        outcomes = self._outcomes(phase, action, replies, parcel, len(tasks))
+        outcomes = self._outcomes(phase, action, replies, sender, len(tasks))
         for number, outcome in outcomes.items():
             if plan and isinstance(outcome, TaskResult) and outcome.part and outcome.part.is_away:
                 outcome.part = _left_in_rdd(outcome.part, rdd, places[number], plan)
@@ -78,7 +78,7 @@ class OnSpark:
     def _stage(
         self, stage: Callable[..., Stage], tasks: Sequence[Any], pack: Callable[[Any], bytes]
     ) -> tuple[Any, dict[int, int]]:
-        """The RDD that runs the tasks where their data is, and the partition of each task."""
+        """Return the RDD that runs the tasks where their data is, and each task's partition."""
         sources: dict[Any, Any] = {}
         assigned: defaultdict[Any, dict[int, list[tuple[int, bytes]]]] = defaultdict(dict)
         free: list[Piece] = []
@@ -104,7 +104,7 @@ class OnSpark:
         return rdds[0] if len(rdds) == 1 else self._context.union(rdds), places
 
     def _source_of(self, task: Any) -> tuple[Any, Any, int, Any]:
-        """A name for the RDD that a task reads, that RDD, its partition, and the task to send."""
+        """Return a name for the RDD that a task reads, the RDD, its partition, and the task."""
         if isinstance(task, ReduceTask) and task.segments:
             bare = replace(task, segments=dict.fromkeys(task.segments))  # type: ignore[arg-type]
             return "shuffle", self._latest, task.id.number, bare
@@ -112,15 +112,15 @@ class OnSpark:
             lists = self._latest.filter(lambda piece: piece[0][1] != PART).coalesce(1)
             return "census", lists, 0, replace(task, lists=[])
         part = part_of(task)
-        file = part.blocks[0][0] if part else None
+        file = part.file if part else None
         if not isinstance(file, RddFile) or file.rdd.context is not self._context:
             return None, None, 0, task
         return id(file.rdd), file.rdd, file.partition, _with_part(task, part.away())
 
     def _outcomes(
-        self, phase: str, action: Callable[[], Any], replies: Any, parcel: TaskSender, tasks: int
+        self, phase: str, action: Callable[[], Any], replies: Any, sender: TaskSender, tasks: int
     ) -> Outcomes:
-        """Spark's job runs in a thread, so that this one can stop it at the first error."""
+        """Run Spark's job in a thread, so that this one can stop it at the first error."""
         from pyspark import InheritableThread
 
         outcomes, group, failures = Outcomes(tasks), f"mrlab-{secrets.token_hex(8)}", []
@@ -141,7 +141,7 @@ class OnSpark:
                     ended = not thread.is_alive()
                     while replies.value:
                         number, reply = replies.value.pop(0)
-                        outcomes.add(number, parcel.unpack(reply))
+                        outcomes.add(number, sender.unpack(reply))
                     if ended:
                         break
         finally:
@@ -154,7 +154,7 @@ class OnSpark:
 
 
 class _Lists:
-    """How Spark adds up an accumulator of lists."""
+    """Tells Spark how to add up an accumulator of lists."""
 
     def zero(self, value: list[Any]) -> list[Any]:
         return []
@@ -179,7 +179,7 @@ def _left_in_rdd(part: Part, rdd: Any, partition: int, plan: Plan) -> Part:
 
 
 def _cache_of(plan: Plan) -> Cache:
-    """The files that the driver has put in the job's folder for the cache."""
+    """Read the cached files, which the driver has put in the job's folder."""
     names = {name: path.relative_to(plan.scratch).as_posix() for name, path in plan.cache.items()}
     return names, {
         path.relative_to(plan.scratch).as_posix(): None if path.is_dir() else path.read_bytes()
@@ -188,7 +188,7 @@ def _cache_of(plan: Plan) -> Cache:
 
 
 def _summary(failures: list[Exception]) -> str:
-    """What Spark says, without its Java frames."""
+    """Return what Spark says of its failures, without its Java frames."""
     lines = "".join(map(str, failures)).partition("Driver stacktrace")[0].splitlines()
     said = [
         line

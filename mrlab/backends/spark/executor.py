@@ -1,4 +1,4 @@
-"""What runs in a Spark executor: take in pieces, run our tasks, give out pieces."""
+"""In a Spark executor, this takes in pieces, runs our tasks, and gives out pieces."""
 
 import os
 import sys
@@ -32,9 +32,9 @@ Cache = tuple[dict[str, str], dict[str, bytes | None]]  # name to path; path to 
 
 @dataclass
 class Stage:
-    """One phase of a job."""
+    """Runs the tasks of one phase, on one partition of an RDD at a time."""
 
-    parcel: bytes
+    common: bytes
     cache: Any  # a broadcast variable, if the job has a cache
     assigned: dict[int, list[tuple[int, bytes]]]  # each partition's tasks, unless they are pieces
     replies: Any  # an accumulator, which takes each task's reply to the driver
@@ -52,11 +52,14 @@ class Stage:
             inbox = Inbox(folder / "inbox")
             for piece in pieces:
                 (_, kind, number), data = piece
-                tasks.append((number, data)) if kind == TASK else inbox.add(piece)
+                if kind == TASK:
+                    tasks.append((number, data))
+                else:
+                    inbox.add(piece)
             for number, packed in tasks:
                 with (
                     _importable(self.sources, folder / "modules"),
-                    TaskReceiver(self.parcel, packed) as receiver,
+                    TaskReceiver(self.common, packed) as receiver,
                 ):
                     yield from self._run(number, receiver, inbox, folder / str(number))
 
@@ -88,16 +91,16 @@ class Stage:
         return task, self.function(task)
 
     def _report(self, result: TaskResult) -> TaskResult:
-        """The result without its pairs."""
+        """Return the result without its pairs, for the driver."""
         part = result.part
-        if part and (not self.small_parts_go or part.blocks[0][0].on_disk):
+        if part and (not self.small_parts_go or part.file.on_disk):
             part = part.away()
         segments = {partition: emptied(segment) for partition, segment in result.segments.items()}
         return replace(result, part=part, segments=segments, groups=[*map(emptied, result.groups)])
 
 
 def part_of(task: Any) -> Any:
-    """The earlier result that a task reads, if it reads one."""
+    """Return the part of an earlier result that a task reads, or None."""
     content = task.split.ranges[0].file.content if hasattr(task, "split") else None
     return content if isinstance(content, Part) else getattr(task, "part", None)
 
@@ -137,5 +140,8 @@ def _unpacked(cache: Cache, folder: Path) -> dict[str, Path]:
     names, contents = cache
     folder.mkdir()
     for path, content in contents.items():
-        (folder / path).mkdir() if content is None else (folder / path).write_bytes(content)
+        if content is None:
+            (folder / path).mkdir()
+        else:
+            (folder / path).write_bytes(content)
     return {name: folder / path for name, path in names.items()}

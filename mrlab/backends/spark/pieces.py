@@ -20,7 +20,7 @@ TASK, PART = "task", "part"  # names; map output goes by the number of its task
 
 
 def pieces_of(segment: Segment, partition: int, name: Hashable) -> Iterator[Piece]:
-    """The header goes along, since Spark may run the task again and get other blocks."""
+    """Cut a segment into pieces. It has its own header, since a rerun may give other blocks."""
     stored = segment.pieces or [segment]
     header = emptied(segment), [each.file.emptied() for each in stored]
     yield (partition, name, HEADER), dumps_by_value(header)
@@ -30,13 +30,13 @@ def pieces_of(segment: Segment, partition: int, name: Hashable) -> Iterator[Piec
 
 
 def emptied(segment: Segment) -> Segment:
-    """The figures of a segment, without its pairs."""
+    """Return a segment with the same figures, but without its pairs."""
     return replace(segment, file=BlockFile(), pieces=list(map(emptied, segment.pieces)))
 
 
 def as_segment(part: Part) -> Segment:
-    """A part travels as a segment does."""
-    return Segment(part.blocks[0][0], [number for _, number, _ in part.blocks], *figures(part))
+    """Dress a part as a segment, so that it can travel as one."""
+    return Segment(part.file, [number for _, number, _ in part.blocks], *figures(part))
 
 
 def figures(part: Part) -> tuple[int, int]:

@@ -25,7 +25,7 @@ class RddFile(BlockFile):
     def __init__(self, rdd: Any, partition: int, part: Part, path: Path) -> None:
         super().__init__(path)
         self.rdd, self.partition = rdd, partition
-        self.kept = part.blocks[0][0].kept
+        self.kept = part.file.kept
         self._figures, self._blocks = figures(part), len(part.blocks)
         self._stride = max(1, _AT_ONCE * self._blocks // max(1, part.size))
         self._places: dict[int, int] = {}

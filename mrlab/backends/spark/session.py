@@ -1,4 +1,4 @@
-"""Finding or starting a Spark session, and giving its executors mrlab."""
+"""Finds or starts a Spark session, and gives mrlab to its executors."""
 
 import atexit
 import functools
@@ -28,7 +28,7 @@ _supplied: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
 def context_for(backend: Any) -> Any:
-    """The SparkContext for a name, a session or a context, ready for our tasks."""
+    """Return the SparkContext for a name, a session or a context, ready for our tasks."""
     session = _session(backend) if isinstance(backend, str) else backend
     if "connect" in type(session).__module__:
         raise JobError(
@@ -84,7 +84,7 @@ def _session(name: str) -> Any:
 
 @contextmanager
 def _muffled() -> Iterator[IO[bytes]]:
-    """Java inherits a file for its stderr, or its warnings would land under every cell."""
+    """Send stderr to a file for Java to inherit, or its warnings would land under every cell."""
     original = os.dup(2)
     with tempfile.TemporaryFile() as log, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
@@ -98,7 +98,7 @@ def _muffled() -> Iterator[IO[bytes]]:
 
 @functools.cache
 def _archive() -> Path:
-    """Executors that join later fetch it too, so it stays until this process ends."""
+    """Zip mrlab for the executors. The file stays until exit, for those that join later."""
     folder = Path(tempfile.mkdtemp(prefix="mrlab-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     with zipfile.ZipFile(folder / "mrlab.zip", "w", zipfile.ZIP_DEFLATED) as archive:

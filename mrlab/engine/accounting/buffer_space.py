@@ -1,4 +1,4 @@
-"""When the sort buffer is full: the arithmetic of Hadoop's ring of bytes, without the bytes."""
+"""Works out when the sort buffer is full, by the arithmetic of Hadoop's ring of bytes."""
 
 import struct
 
@@ -28,7 +28,7 @@ class BufferSpace:
         return self.used >= self.limit
 
     def holds(self, records: int, size: int) -> bool:
-        """Do so many records fit with no spill, and without reaching the end of the ring?"""
+        """Say whether so many records fit with no spill, and without reaching the ring's end."""
         used = self.used + size + INDEX_ENTRY * records
         return used < self.limit and self.position + size <= self.capacity
 

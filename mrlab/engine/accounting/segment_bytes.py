@@ -1,4 +1,4 @@
-"""How many bytes Hadoop's file of a segment would have."""
+"""Counts the bytes that Hadoop's file of a segment would have."""
 
 from itertools import chain, repeat
 from operator import mul
@@ -69,5 +69,5 @@ def _repeated(keys: list[Any], counts: list[int]) -> tuple[int, int]:
 
 
 def _framed(key: bytes, value: bytes) -> bytes:
-    """Only compression needs the real bytes, since how far they shrink cannot be worked out."""
+    """Write a pair as Hadoop does. Only compression needs real bytes, to see how they shrink."""
     return vint(len(key)) + vint(len(value)) + key + value

@@ -21,7 +21,7 @@ from mrlab.writables.keys import KeyTypes
 
 
 class CombinerPass:
-    """`place` has the pass's spill, partition and repeat, as the trace names them."""
+    """Runs a new instance of the combiner. `place` has its spill, partition and repeat."""
 
     def __init__(
         self, attempt: Attempt, key_types: KeyTypes | None, tap: MapTap, place: dict[str, Any]

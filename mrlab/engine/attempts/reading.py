@@ -21,7 +21,7 @@ from mrlab.formats.store import Pair
 
 
 class RecordReader(ExitStack):
-    """Reads the ranges of a split in turn. As a context, it tells errors where the input stood."""
+    """Reads the ranges of a split in turn. As a context, it adds the input's line to errors."""
 
     def __init__(self, attempt: Attempt, split: Split, tap: MapTap) -> None:
         super().__init__()
@@ -101,7 +101,7 @@ def _hint(error: StepError, split: Split) -> str:
 
 
 def _guarded(input: Any, source: Source) -> Iterator[Pair]:
-    """The records of a format that the user wrote."""
+    """Read a format that the user wrote, and turn its mistakes into errors that name it."""
     try:
         for record in input.read(source):
             if not isinstance(record, tuple) or len(record) != 2:

@@ -17,7 +17,7 @@ class CombinerRules:
     """Refuses a combiner that changes its keys, or the shape of its values."""
 
     def __init__(self, step: Step, ordering: Ordering, examples: dict[type, Any]) -> None:
-        """`examples` are of the values that the mapper emits."""
+        """`examples` holds one value of each type that the mapper emits."""
         self._step, self._ordering, self._examples = step, ordering, examples
         self._received: set[Any] = set()  # keys that cleanup may emit
         self._checked_types: set[type] = set()
@@ -70,7 +70,7 @@ class CombinerRules:
 
 
 def _shape(value: Any) -> str:
-    """Coarse on purpose: a sum of ints may be a float, and a set may become a sorted list."""
+    """Name a value's kind, coarsely: a sum of ints may be a float, and a set may become a list."""
     if isinstance(value, Number):
         return "a number"
     if isinstance(value, str):

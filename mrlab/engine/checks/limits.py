@@ -14,7 +14,7 @@ from mrlab.writables.keys import KeyTypes
 
 
 def limited_step(role: str, code: Any, ctx: Context, key_types: KeyTypes | None) -> Step:
-    """Return a step whose output is held to the limits in its properties."""
+    """Return a step whose output must keep to the limits in its properties."""
     step = Step(role, code, ctx, key_types)
     step.check_batch = _Limits(step).check
     return step

@@ -184,7 +184,7 @@ def side_effects_allowed() -> Iterator[None]:
 
 
 def _as_side_effect(error: Exception | None, problem: str) -> StepError:
-    """A library may have turned the refusal into an error of its own, which would mislead."""
+    """Name the side effect, even if a library has turned the refusal into an error of its own."""
     if not isinstance(error, StepError):
         error = StepError(problem)
         error.step = "code"
@@ -226,7 +226,7 @@ def _remove_leftovers(temporary: list[Path]) -> None:
 
 @contextmanager
 def _logs_appended() -> Iterator[None]:
-    """A log that a step opens with mode="w" must not lose what the real run wrote."""
+    """Open log files for appending, so that mode="w" does not lose what the real run wrote."""
     handlers: Any = logging.FileHandler
     usual_open = handlers._open
 

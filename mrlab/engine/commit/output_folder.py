@@ -47,7 +47,7 @@ _NOT_SHARED = (
 
 @dataclass(frozen=True)
 class PartTask:
-    """Something to do with one part of a result, wherever that is."""
+    """Work on one part of a result, which a backend runs wherever that part is."""
 
     part: Part
     output_format: Any = None
@@ -64,7 +64,7 @@ def _survey(task: PartTask) -> Classes:
 
 
 def _write(task: PartTask) -> str:
-    """Two attempts may run at once, so on a disk each has a file of its own until it is whole."""
+    """Write one part file. On a disk it has another name until it is whole, in case of a retry."""
     name = f"{task.part.name}{task.output_format.extension}"
     path = f"{task.folder}/{name}"
     own = f"{path}.{secrets.token_hex(4)}" if is_local(task.fs) else path
@@ -91,12 +91,11 @@ class OutputFolder:
             raise OutputError(str(error)) from None
         self._refuse_missing_bucket()
         self._refuse_existing()
-        for fs, inner in map(_resolved, inputs) if self.fs.exists(self.path) else ():
-            if self._holds(fs, inner):
-                raise OutputError(
-                    f"The output folder {self.name} holds this job's input, which overwrite=True "
-                    "never replaces. Choose another folder."
-                )
+        if self.fs.exists(self.path) and any(self._holds(*_resolved(each)) for each in inputs):
+            raise OutputError(
+                f"The output folder {self.name} holds this job's input, which overwrite=True "
+                "never replaces. Choose another folder."
+            )
 
     def _holds(self, fs: Any, path: str) -> bool:
         if is_local(fs) and is_local(self.fs):  # by identity: names may differ in letter case
@@ -105,7 +104,7 @@ class OutputFolder:
         return type(fs) is type(self.fs) and f"{path}/".startswith(f"{self.path}/")
 
     def _refuse_missing_bucket(self) -> None:
-        """An object store would create a bucket as it does a folder, and someone would pay."""
+        """Refuse a bucket that is not there, which an object store would create like a folder."""
         if not has_buckets(self.fs):
             return
         bucket, _, folder = self.path.partition("/")
@@ -144,7 +143,7 @@ class OutputFolder:
             if name == ".ipynb_checkpoints":
                 yield from self._contents(path, top)
             else:
-                yield name + "/" * self.fs.isdir(path)
+                yield f"{name}/" if self.fs.isdir(path) else name
 
     @contextmanager
     def staging(self) -> Iterator[None]:
@@ -167,7 +166,7 @@ class OutputFolder:
     def commit(
         self, parts: Sequence[Part], output_format: OutputFormat, conf: Config, backend: Backend
     ) -> None:
-        """The backend's processes write the parts, unless they cannot reach this file system."""
+        """Write the parts, on the backend if it can reach the store, and move the folder in."""
         tasks = [PartTask(part, output_format, self.fs, self._staged) for part in parts]
         run: Any = _here if is_private(self.fs) else backend.run
         with self._writing():
@@ -190,7 +189,7 @@ class OutputFolder:
                 self.fs.makedirs(folder, exist_ok=True)
 
     def _swap(self) -> None:
-        """The old output is only moved aside until the new one is in place."""
+        """Replace the old output, which is only moved aside until the new one is in place."""
         old = f"{self._staged}-old"
         try:
             if self.fs.exists(self.path):
@@ -221,7 +220,10 @@ class OutputFolder:
             return
         for path in children(self.fs, folder):
             linked = is_local(self.fs) and os.path.islink(path)
-            self._remove(path) if self.fs.isdir(path) and not linked else self.fs.rm_file(path)
+            if self.fs.isdir(path) and not linked:
+                self._remove(path)
+            else:
+                self.fs.rm_file(path)
         with suppress(FileNotFoundError):  # in an object store, it may have gone with its files
             if has_buckets(self.fs):
                 self.fs.rm_file(f"{folder}/")  # the object that marks it

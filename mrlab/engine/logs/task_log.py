@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 
 class Logs(dict[str, str]):
-    """Task name to log. It lists only the tasks that printed something."""
+    """The logs of a run, by the task's name. Only tasks that printed something are listed."""
 
     def __missing__(self, task: str) -> str:
         return ""
@@ -81,7 +81,7 @@ class TaskLog(io.TextIOBase):
 
 
 def _is_idle(breakpoint_hook: Any) -> bool:
-    """In Jupyter, `breakpoint()` does nothing unless the lab's own debugger is switched on."""
+    """Say whether this is Jupyter's hook, which does nothing unless the lab's debugger is on."""
     is_the_labs = str(getattr(breakpoint_hook, "__module__", "")).startswith("debugpy")
     return is_the_labs and not sys.modules["debugpy"].is_client_connected()
 

@@ -20,7 +20,7 @@ def name_of(code: Any) -> str:
 
 
 def is_script(code: Any) -> bool:
-    """Is this step a program of its own, from `mr.streaming`?"""
+    """Say whether this step is a program of its own, from `mr.streaming`."""
     return isinstance(code, type) and hasattr(code, "runs_a_script")
 
 
@@ -29,7 +29,7 @@ def main_method(role: str) -> str:
 
 
 def ctx_parameter(function: Any, after: int) -> str | None:
-    """The parameter that wants the context: the next one, or one named ctx."""
+    """Name the parameter that takes the context: the next one, or one that is named ctx."""
     try:
         rest = list(inspect.signature(function).parameters.values())[after:]
     except ValueError:
@@ -67,7 +67,7 @@ def _method(function: Any, ctx: Context, arguments: int, checked: Method) -> Met
 
 
 class CheckedPairs:
-    """What a call gave, looked at closely: it may be anything but a stream of pairs."""
+    """Iterates over what a call returned, and refuses anything but a stream of pairs."""
 
     def __init__(self, result: Any) -> None:
         if isinstance(result, tuple | str | bytes | Mapping) or not isinstance(
@@ -94,7 +94,7 @@ def _nothing_returned(pairs: Any) -> Iterator[Any]:
 
 
 def _as_pair(emitted: Any) -> tuple[Any, Any]:
-    """A two-letter string would unpack as a key and a value, so look before unpacking."""
+    """Refuse what is no pair. A two-letter string would unpack as a key and a value."""
     if isinstance(emitted, (tuple, list)) and len(emitted) == 2:
         return emitted[0], emitted[1]
     if isinstance(emitted, tuple | list) and len(emitted) > 2:

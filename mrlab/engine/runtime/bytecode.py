@@ -1,4 +1,4 @@
-"""What a function's bytecode proves. The engine skips work that it shows cannot matter."""
+"""Reads a function's bytecode, so that the engine can skip work that cannot matter."""
 
 import dis
 import inspect
@@ -9,13 +9,13 @@ from typing import Any
 
 
 def names_in(code: CodeType) -> set[str]:
-    """The globals and attributes that this code names, and the code nested in it."""
+    """Return the globals and attributes that this code, and the code nested in it, name."""
     nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     return set(code.co_names).union(*map(names_in, nested))
 
 
 def assigned_in(code: CodeType) -> set[str]:
-    """The names that it assigns, other than its local variables."""
+    """Return the names that this code assigns, other than its local variables."""
     stores = "STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR"
     nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     names = {i.argval for i in dis.get_instructions(code) if i.opname in stores}
@@ -23,7 +23,7 @@ def assigned_in(code: CodeType) -> set[str]:
 
 
 def imported_in(code: CodeType) -> set[str]:
-    """What its own `import` statements may import."""
+    """Return the modules that this code's own `import` statements may import."""
     names, module = set(), ""
     for instruction in dis.get_instructions(code):
         if instruction.opname == "IMPORT_NAME":
@@ -35,7 +35,7 @@ def imported_in(code: CodeType) -> set[str]:
 
 
 def plainly_yields_pairs(function: Any) -> bool:
-    """Is every yield written `yield a, b`, and does nothing return a value?
+    """Say whether every yield is written `yield a, b`, and nothing returns a value.
 
     >>> def words(offset, line):
     ...     for word in line.split():
@@ -48,7 +48,7 @@ def plainly_yields_pairs(function: Any) -> bool:
 
 
 def ignores_key(mapper: Any) -> bool:
-    """Is this a plain function that never looks at its key, and has no ctx to ask for it?"""
+    """Say whether this is a plain function that never looks at its key, and has no ctx."""
     return inspect.isfunction(mapper) and _never_loads_first(mapper.__code__)
 
 

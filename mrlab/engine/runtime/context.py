@@ -1,4 +1,4 @@
-"""`ctx`: what a step can know about its task."""
+"""A step's `ctx` tells it about its task."""
 
 import random
 from collections.abc import Callable, Mapping
@@ -63,7 +63,7 @@ class Context:
 
     @cached_property
     def random(self) -> random.Random:
-        """Seeded for this task, so a retry draws the same numbers."""
+        """A generator that is seeded for this task, so that a retry draws the same numbers."""
         self.on_random()
         return random.Random(f"{self.conf[config.SEED]} {self.role} {self.task}")
 

@@ -24,7 +24,7 @@ _PHASES = {
 def step_error(
     error: BaseException, role: str, name: str, waiting: FrameType | None = None
 ) -> StepError:
-    """Wrap `error`. `waiting` is the step's frame, if it stands at a `yield`."""
+    """Wrap an error in a StepError. `waiting` is the step's frame, if it stands at a `yield`."""
     if isinstance(error, RuntimeError) and isinstance(error.__cause__, StopIteration):
         error = error.__cause__  # Python's own wrapper has lost the student's frames
     frames = users_frames(error.__traceback__)

@@ -1,4 +1,4 @@
-"""What the driver hands to tasks, and what they hand back: plain values that can be pickled."""
+"""Tasks and their results are plain values, so that they can be sent to other processes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Tracing:
-    """How much of its work a task is to record."""
+    """Says how much of its work a task is to record."""
 
     budget: int  # roughly, in record events
     focus: Focus | None = None
@@ -77,8 +77,8 @@ class TaskResult:
     def discard(self) -> None:
         for segment in [*self.segments.values(), *self.groups]:
             segment.delete()
-        for file, _, _ in self.part.blocks[:1] if self.part else ():
-            file.delete()
+        if self.part:
+            self.part.file.delete()
 
 
 T = TypeVar("T")
@@ -89,4 +89,4 @@ class Backend(Protocol):
     """Decides where and when tasks run, and nothing else."""
 
     def run(self, phase: str, function: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        """The result of `function` for each task, in the tasks' order."""
+        """Yield the result of `function` for each task, in the tasks' order."""

@@ -137,5 +137,5 @@ def shuffle_codec(conf: Config) -> Codec | None:
 
 
 def empty_segment(conf: Config) -> Segment:
-    """Hadoop sends a few bytes even for a partition without pairs. We only count them."""
+    """Return the few bytes that Hadoop sends even for a partition without pairs."""
     return Segment(BlockFile(), size=SegmentBytes(shuffle_codec(conf)).close())

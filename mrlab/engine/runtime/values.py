@@ -14,7 +14,7 @@ _REMEDY = "If they fit in memory, first make a list of them, as in list(values).
 
 
 class NotAListError(RuleError, TypeError):
-    """A TypeError, because `list(values)` asks for the length first and forgives only that."""
+    """This is a TypeError, since `list(values)` asks for the length and forgives only that."""
 
 
 def _gone() -> RuleError:

@@ -21,7 +21,7 @@ def job_tracing(trace: bool | int | str | Focus, input_bytes: int) -> Tracing:
 
 
 def _budget(trace: bool | int | str, input_bytes: int) -> int:
-    """The number of records and pairs that the map tasks may trace."""
+    """Return the number of records and pairs that the map tasks may trace."""
     if trace is True:
         return LESSON_BUDGET if input_bytes <= LESSON_BYTES else SAMPLE_BUDGET
     if trace == "all":
@@ -32,7 +32,7 @@ def _budget(trace: bool | int | str, input_bytes: int) -> int:
 
 
 def shares(tracing: Tracing, weights: Sequence[int]) -> list[Tracing]:
-    """In proportion to each task's work. Of very many tasks, only the first get a share."""
+    """Share the budget by each task's work. Of very many tasks, only the first get a share."""
     if tracing.focus:  # no one knows beforehand which tasks have the key
         return [tracing] * len(weights)
     budget = tracing.budget

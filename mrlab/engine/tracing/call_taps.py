@@ -11,7 +11,7 @@ from mrlab.engine.tracing.tap import FEW, Tap, copy_for_trace, yield_fields
 
 
 class CallTap(GroupObserver):
-    """`followed` are group keys. What setup and cleanup emit is traced too."""
+    """Traces the calls for the `followed` group keys, and what setup and cleanup emit."""
 
     def __init__(self, tap: Tap, step: Step, followed: Iterable[Any]) -> None:
         self.tap, self.step, self.followed = tap, step, set(followed)
