@@ -16,7 +16,7 @@ __all__ = ["Warehouse"]
 
 
 def __getattr__(name: str) -> Any:
-    """A task imports this package too, perhaps on a machine without sqlglot."""
+    """Import sqlglot late, because tasks import this package on machines that lack it."""
     if name != "Warehouse":
         raise AttributeError(f"module 'mrlab.hive' has no attribute {name!r}")
     from mrlab.hive.warehouse import Warehouse

@@ -3,18 +3,19 @@
 import fnmatch
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import QueryError, blaming
+from mrlab.errors import QueryError
 from mrlab.errors.messages import suggestion
 from mrlab.formats.files import list_files
 from mrlab.hive.changes import changing
 from mrlab.hive.locks import Locks
 from mrlab.hive.metastore import DEFAULT, Field, Metastore, Table
-from mrlab.hive.parsing import offset_of, refuse
+from mrlab.hive.parsing import errors_at, refuse
 from mrlab.hive.storage import Storage, partition_folder, real, visible_in
 from mrlab.relational.expressions import Column, Row
 from mrlab.relational.sources import Delimited
@@ -31,10 +32,8 @@ class Catalog:
     def database_named(self, name: str | None) -> str:
         name, known = (name or self.database).strip("`").lower(), self.metastore.databases()
         if name not in known:
-            raise QueryError(
-                "There is no database "
-                f"{name}.{suggestion(name, known) or ' Make it with CREATE DATABASE.'}"
-            )
+            advice = suggestion(name, known) or " Make it with CREATE DATABASE."
+            raise QueryError(f"There is no database {name}.{advice}")
         return name
 
     def find(self, database: str | None, name: str) -> Table | None:
@@ -43,41 +42,24 @@ class Catalog:
     def table(self, database: str | None, name: str) -> Table:
         if table := self.find(database, name):
             return table
-        tables = self.metastore.tables(self.database_named(database))
-        hint = (
-            suggestion(name, tables)
-            or f" There are {', '.join(list(tables)[:20]) or 'no tables yet'}."
-        )
-        raise QueryError(
-            f"There is no table {name} in the database {self.database_named(database)}.{hint}"
-        )
+        database = self.database_named(database)
+        names = list(self.metastore.tables(database))
+        hint = suggestion(name, names) or f" There are {', '.join(names[:20]) or 'no tables yet'}."
+        raise QueryError(f"There is no table {name} in the database {database}.{hint}")
 
     def table_at(self, node: Any) -> Table:
-        if (
-            not isinstance(node, exp.Table)
-            or not isinstance(node.this, exp.Identifier)
-            or node.catalog
-        ):
+        is_named = isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
+        if not is_named or node.catalog:
             refuse(node, "This needs the name of a table, or database.table.")
-        with blaming(offset_of(node)):
+        with errors_at(node):
             return self.table(node.db, node.name)
 
     def source(self, table: Table) -> Delimited:
-        fields, constants = (
-            [Column(f.type, f.name) for f in each] for each in (table.columns, table.partitioned_by)
-        )
+        fields = [Column(f.type, f.name) for f in table.columns]
+        constants = [Column(f.type, f.name) for f in table.partitioned_by]
         folders = self.storage.partitions(table)
-        return Delimited(
-            str(table),
-            fields,
-            table.syntax,
-            folders,
-            constants,
-            len(folders),
-            "",
-            table.header,
-            table.encoding,
-        )
+        source = Delimited(str(table), fields, table.syntax, folders, constants, len(folders))
+        return replace(source, header=table.header, encoding=table.encoding)
 
     def is_small(self, source: Delimited) -> bool:
         sizes = (file.size for folder in source.folders for file in list_files(folder))
@@ -91,16 +73,13 @@ class Catalog:
     def partition_names(self, table: Table) -> list[Row]:
         if not table.partitioned_by:
             raise QueryError(f"{table} has no partitions. A table gets them from PARTITIONED BY.")
-        return [
-            (partition_folder(table.partitioned_by, row),)
-            for row in self.storage.partitions(table).values()
-        ]
+        rows = self.storage.partitions(table).values()
+        return [(partition_folder(table.partitioned_by, row),) for row in rows]
 
     def description(self, table: Table, in_detail: bool) -> list[Row]:
         rows: list[Row] = [(f.name, str(f.type), f.comment) for f in table.columns]
-        rows += [
-            (f.name, str(f.type), f.comment or "partition column") for f in table.partitioned_by
-        ]
+        for f in table.partitioned_by:
+            rows.append((f.name, str(f.type), f.comment or "partition column"))
         details = {
             "Table Type:": "EXTERNAL_TABLE" if table.external else "MANAGED_TABLE",
             "Location:": self.storage.folder(table),
@@ -109,9 +88,9 @@ class Catalog:
             "Bucket Columns:": ", ".join(table.clustered_by),
             "Comment:": table.comment,
         }
-        return rows + [
-            (name, str(value), "") for name, value in details.items() if value and in_detail
-        ]
+        if in_detail:
+            rows += [(name, str(value), "") for name, value in details.items() if value]
+        return rows
 
     def holder_of(self, path: str) -> Table | None:
         """Find the managed table in whose folder this file is."""
@@ -137,9 +116,8 @@ class Catalog:
     def refuse_taken_folder(self, table: Table) -> None:
         """Refuse a new managed table that would not start empty."""
         folder = Path(self.storage.folder(table))
-        if table.external or not os.path.lexists(folder):
-            return
-        if not _has_no_data(folder, table.partitioned_by):
+        is_there = not table.external and os.path.lexists(folder)
+        if is_there and not _has_no_data(folder, table.partitioned_by):
             raise QueryError(
                 f"{folder} is there already, and is not an empty folder. Move it away, choose "
                 "another name, or make an EXTERNAL table with that LOCATION."
@@ -169,7 +147,8 @@ class Catalog:
         if tables and not cascade:
             raise QueryError(f"The database {name} still has tables. Drop them, or add CASCADE.")
         note = self.drop(tables, name)
-        self.database = DEFAULT if self.database == name else self.database
+        if self.database == name:
+            self.database = DEFAULT
         return note
 
 

@@ -28,7 +28,7 @@ _ADVICE = "Nothing was changed. Move it away, or write to another table."
 
 
 class Change:
-    """A plan of files to add and remove, which touches no table until it is committed."""
+    """A change is a plan of files to add and remove. It touches no table until it is committed."""
 
     def __init__(self, storage: Storage, staging: Path) -> None:
         self.staged = staging / "new"  # the statement writes its files here

@@ -5,12 +5,11 @@ from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import blaming
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.definitions import checked_name
 from mrlab.hive.expressions import GENERATORS
 from mrlab.hive.functions import FUNCTIONS
-from mrlab.hive.parsing import offset_of, only, refuse
+from mrlab.hive.parsing import errors_at, items_in, only, refuse, target_of
 from mrlab.relational.aggregates import AGGREGATORS
 from mrlab.relational.expressions import Row
 
@@ -18,7 +17,7 @@ from mrlab.relational.expressions import Row
 def create_database(catalog: Catalog, tree: Any) -> str:
     only(tree, "this", "kind", "exists", "properties")
     name, metastore = checked_name(tree.this.parts[-1]), catalog.metastore
-    clauses = tree.args["properties"].expressions if tree.args.get("properties") else []
+    clauses = items_in(tree, "properties")
     comments = all(isinstance(clause, exp.SchemaCommentProperty) for clause in clauses)
     if len(tree.this.parts) > 1 or not comments:
         refuse(tree, "Write CREATE DATABASE [IF NOT EXISTS] name [COMMENT 'text'].")
@@ -32,7 +31,7 @@ def create_database(catalog: Catalog, tree: Any) -> str:
 
 def is_there_already(catalog: Catalog, tree: Any) -> bool:
     """Tell whether a CREATE statement names a table or a database that exists."""
-    name = tree.this.this if isinstance(tree.this, exp.Schema) else tree.this
+    name = target_of(tree)
     if not isinstance(name, exp.Table) or not name.parts:
         return False
     if tree.kind != "TABLE":
@@ -56,14 +55,14 @@ def drop(catalog: Catalog, tree: Any) -> str:
     database = ".".join(part.name for part in name.parts).lower()
     if may_lack and database not in catalog.metastore.databases():
         return f"There was no database {database}."
-    with blaming(offset_of(name)):
+    with errors_at(name):
         cascade = bool(tree.args.get("cascade"))
         note = catalog.drop_database(catalog.database_named(database), cascade)
     return f"Dropped the database {database}.{note}"
 
 
 def listing(catalog: Catalog, command: str, **parts: Any) -> tuple[list[str], Sequence[Row]]:
-    """The columns and rows of SHOW or DESCRIBE."""
+    """Return the columns and rows of SHOW or DESCRIBE."""
     if "table" in parts:
         table = catalog.table(*parts["table"].rpartition(".")[::2])
         if command == "SHOW PARTITIONS":

@@ -1,20 +1,19 @@
 """Reading CREATE TABLE."""
 
 import codecs
-import os
 import re
 from collections.abc import Callable
 from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import blaming
-from mrlab.errors.messages import suggestion
 from mrlab.hive.functions import hashed
 from mrlab.hive.metastore import Field, Table
-from mrlab.hive.parsing import offset_of, only, refuse, type_of, whole_number_in
+from mrlab.hive.parsing import errors_at, items_in, only, refuse, type_of, whole_number_in
 from mrlab.hive.serde import LEVELS, depth_of
 from mrlab.relational.expressions import Column
+from mrlab.relational.names import hint
+from mrlab.relational.sources import absolute
 
 _PROPERTIES = (
     "skip.header.line.count",
@@ -30,21 +29,21 @@ _ABSENT = {
 
 
 def checked_name(node: Any) -> str:
-    """It becomes the name of a folder."""
+    """Return a name in lower case, and refuse one that could not name a folder."""
     if not re.fullmatch(r"[A-Za-z0-9]\w{0,127}", node.name, re.ASCII):
         refuse(node, f"{node.name!r} cannot be a name. Use letters, digits and _, but not _ first.")
     return str(node.name.lower())
 
 
 class Definition:
-    """Fills in a table, clause by clause."""
+    """A definition fills in a table from the clauses of CREATE TABLE."""
 
     def __init__(self, table: Table, tree: Any, path: Callable[[str], str]) -> None:
         self.table, self._tree, self._path = table, tree, path
         if isinstance(tree.this, exp.Schema):
             table.columns = list(map(_field, tree.this.expressions))
         seen = set()
-        for clause in tree.args["properties"].expressions if tree.args.get("properties") else ():
+        for clause in items_in(tree, "properties"):
             kind = type(clause)
             if kind not in _CLAUSES:
                 unknown = f"{clause.sql('hive') or clause.key} is not supported. Leave it out."
@@ -60,25 +59,17 @@ class Definition:
         if not table.columns:
             refuse(tree, "A table needs columns: CREATE TABLE t (name STRING), or AS SELECT ...")
         for name in {name for name in names if names.count(name) > 1}:
-            refuse(
-                tree,
-                f"Two columns are named {name}. Rename one. (A partition column is listed only "
-                "once.)",
-                name,
-            )
-        if any(depth_of(field.type) >= len(LEVELS) for field in table.columns):
-            refuse(
-                tree, f"A type can be nested {len(LEVELS) - 1} levels deep, and a map takes two."
-            )
-        used = table.separators[: 1 + max(depth_of(field.type) for field in table.columns)]
+            advice = "Rename one. (A partition column is listed only once.)"
+            refuse(tree, f"Two columns are named {name}. {advice}", name)
+        depth, most = max(depth_of(field.type) for field in table.columns), len(LEVELS) - 1
+        if depth > most:
+            refuse(tree, f"A type can be nested {most} levels deep, and a map takes two.")
+        used = table.separators[: 1 + depth]
         if len(set(used)) < len(used):
             refuse(tree, "Fields, items and map keys need separators that differ.", "TERMINATED")
         if table.location and not table.external:
-            refuse(
-                tree,
-                "A managed table's files are in the warehouse. Write CREATE EXTERNAL TABLE.",
-                "LOCATION",
-            )
+            problem = "A managed table's files are in the warehouse. Write CREATE EXTERNAL TABLE."
+            refuse(tree, problem, "LOCATION")
         return table
 
     def _partitions(self, clause: Any) -> None:
@@ -94,54 +85,48 @@ class Definition:
         table, order = self.table, clause.args.get("sorted_by") or []
         table.buckets = whole_number_in(clause.args["buckets"], "The number of buckets", 1, 1024)
         fields = list(map(self._column, clause.expressions))
-        with blaming(offset_of(clause)):
+        with errors_at(clause):
             hashed("hash", [Column(field.type, field.name) for field in fields])
         table.clustered_by = [field.name for field in fields]
-        table.sorted_by = [
-            (self._column(key.this).name, bool(key.args.get("desc"))) for key in order
-        ]
+        table.sorted_by = [(self._column(k.this).name, bool(k.args.get("desc"))) for k in order]
 
     def _column(self, node: Any) -> Field:
         fields = {field.name: field for field in self.table.columns}
-        if node.name.lower() not in fields or fields[node.name.lower()].type.is_complex:
-            hint = suggestion(node.name, fields) or f" It has {', '.join(fields) or 'none yet'}."
-            refuse(node, f"The table has no simple column {node.name}.{hint}")
-        return fields[node.name.lower()]
+        found = fields.get(node.name.lower())
+        if not found or found.type.is_complex:
+            advice = hint(node.name, fields, "It has")
+            refuse(node, f"The table has no simple column {node.name}.{advice}")
+        return found
 
     def _row_format(self, clause: Any) -> None:
-        only(clause, "fields", "collection_items", "map_keys", "lines", "null")
-        signs = list(LEVELS)
-        for level, name in enumerate(["fields", "collection_items", "map_keys"]):
-            if sign := clause.args.get(name):
-                if len(sign.name) != 1 or sign.name in "\r\n":
-                    refuse(
-                        sign,
-                        r"A separator is one character, such as ',' or '\t', and no line break.",
-                    )
-                signs[level] = sign.name
+        names, signs = ["fields", "collection_items", "map_keys"], list(LEVELS)
+        only(clause, *names, "lines", "null")
+        for level, sign in enumerate(map(clause.args.get, names)):
+            if not sign:
+                continue
+            if len(sign.name) != 1 or sign.name in "\r\n":
+                rule = r"A separator is one character, such as ',' or '\t', and no line break."
+                refuse(sign, rule)
+            signs[level] = sign.name
         if (lines := clause.args.get("lines")) and lines.name != "\n":
             refuse(lines, r"As in Hive, lines end with '\n'. Windows' line ends are read too.")
         self.table.separators = "".join(signs)
-        self.table.null = clause.args["null"].name if clause.args.get("null") else self.table.null
+        if null := clause.args.get("null"):
+            self.table.null = null.name
 
     def _file_format(self, clause: Any) -> None:
         if clause.name.upper() != "TEXTFILE":
-            refuse(
-                clause,
-                f"STORED AS {clause.name} is not supported. Write STORED AS TEXTFILE.",
-                "STORED",
-            )
+            problem = f"STORED AS {clause.name} is not supported. Write STORED AS TEXTFILE."
+            refuse(clause, problem, "STORED")
 
     def _location(self, clause: Any) -> None:
-        with blaming(offset_of(clause)):
-            path = self._path(clause.name)
-        self.table.location = path if "://" in path else os.path.abspath(os.path.expanduser(path))
+        with errors_at(clause):
+            self.table.location = absolute(self._path(clause.name))
 
     def _property(self, clause: Any) -> None:
         name, value = clause.name, clause.args["value"]
         if name not in _PROPERTIES:
-            hint = suggestion(name, _PROPERTIES) or f" There are {', '.join(_PROPERTIES)}."
-            refuse(clause, f"The property {name!r} is not supported.{hint}")
+            refuse(clause, f"The property {name!r} is not supported.{hint(name, _PROPERTIES)}")
         if name == "skip.header.line.count":
             self.table.header = whole_number_in(value, name, 0, 1000)
         elif name == "serialization.encoding":
@@ -168,10 +153,8 @@ _CLAUSES: dict[type, Callable[[Definition, Any], None]] = {
 
 def _field(node: Any) -> Field:
     if not isinstance(node, exp.ColumnDef) or not node.kind:
-        refuse(
-            node,
-            "A column is a name and a type, such as id INT. Tables have no keys or constraints.",
-        )
+        rule = "A column is a name and a type, such as id INT. Tables have no keys or constraints."
+        refuse(node, rule)
     only(node, "this", "kind", "constraints")
     rules: list[Any] = [constraint.args.get("kind") for constraint in node.constraints]
     if not all(isinstance(rule, exp.CommentColumnConstraint) for rule in rules):

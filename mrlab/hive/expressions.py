@@ -15,20 +15,15 @@ from mrlab.hive.parsing import offset_of, only, refuse, type_of
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import AGGREGATORS, Aggregate, aggregate
-from mrlab.relational.expressions import Column, Expr, call, lenient, signature, strict
+from mrlab.relational.expressions import Column, Expr, call, lenient, listed, signature, strict
 from mrlab.relational.functions import count_arguments
+from mrlab.relational.names import hint
 
 GENERATORS = "explode", "posexplode"
 
 _COMPARISONS = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
-_ARITHMETIC = {
-    exp.Add: "+",
-    exp.Sub: "-",
-    exp.Mul: "*",
-    exp.Div: "/",
-    exp.Mod: "%",
-    exp.IntDiv: "DIV",
-}
+_ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
+_ARITHMETIC[exp.IntDiv] = "DIV"
 # A chain of these, such as a + b + c, is a tree as deep as the chain is long.
 _CHAINED = {*_COMPARISONS, *_ARITHMETIC, exp.And, exp.Or, exp.DPipe}
 _SUBQUERY = "A subquery can stand only in FROM. Join with it there."
@@ -61,7 +56,7 @@ class _Index:
 
 @dataclass
 class Scope:
-    """What names mean in one clause. Aggregates are collected in `aggregates`, where allowed."""
+    """A scope says what names mean in one clause. It collects `aggregates`, where allowed."""
 
     columns: Sequence[Named]
     clause: str
@@ -91,10 +86,9 @@ class Scope:
     def _translated(self, node: Any) -> Expr:
         kind = type(node)
         if kind not in _TRANSLATORS:
-            unknown = (
-                f"{node.sql('hive')[:60]} is not supported. SHOW FUNCTIONS lists what there is."
-            )
-            refuse(node, _INSTEAD.get(kind, unknown), "TRANSFORM" * (kind is exp.QueryTransform))
+            unknown = "is not supported. SHOW FUNCTIONS lists what there is."
+            problem = _INSTEAD.get(kind) or f"{node.sql('hive')[:60]} {unknown}"
+            refuse(node, problem, "TRANSFORM" if kind is exp.QueryTransform else "")
         parts, translate = _TRANSLATORS[kind]
         only(node, "negate", *parts.split())
         result = translate(self, node)
@@ -104,7 +98,7 @@ class Scope:
         return self.expr(node.this), self.expr(node.expression)
 
     def _column(self, node: Any) -> Expr:
-        """`a.b` is a column of a table, or else a field of a struct."""
+        """Look up a name, where `a.b` is a column of a table, or else a field of a struct."""
         if isinstance(node.this, exp.Star):
             refuse(node, _INSTEAD[exp.Star])
         first, *rest = (part.name.lower() for part in node.parts)
@@ -114,8 +108,8 @@ class Scope:
             result = self.aliases[first]
         elif rest and first not in self.index.by_name:
             tables = [table for table in self.index.tables if table]
-            hint = suggestion(first, tables) or f" There is {', '.join(tables) or 'no table'}."
-            raise QueryError(f"There is no table or struct {first} here.{hint}")
+            advice = hint(first, tables, "There is", "no table")
+            raise QueryError(f"There is no table or struct {first} here.{advice}")
         else:
             result = self.look_up(first, self.index.by_name.get(first, self.columns))
         self.places.setdefault(result, node)
@@ -132,9 +126,9 @@ class Scope:
         if len(found) > 1:
             options = " or ".join(dict.fromkeys(f"{named.table}.{name}" for named in found))
             advice = (
-                f"Write {options}." if " or " in options else "Give them different names with AS."
+                f"Write {options}" if " or " in options else "Give them different names with AS"
             )
-            raise QueryError(f"Several columns are named {name}. {advice}")
+            raise QueryError(f"Several columns are named {name}. {advice}.")
         if not found:
             names = [*dict.fromkeys(named.name for named in among), *self.aliases]
             hint = suggestion(name, names) or f" There are {', '.join(names[:20]) or 'none'}."
@@ -158,10 +152,8 @@ class Scope:
 
     def _aggregate(self, name: str, node: Any) -> Column:
         if self.aggregates is None:
-            advice = (
-                " Use HAVING, after GROUP BY." if self.clause == "WHERE" else " Use a subquery."
-            )
-            raise QueryError(f"The aggregate {name} cannot stand in {self.clause}.{advice}")
+            instead = "HAVING, after GROUP BY" if self.clause == "WHERE" else "a subquery"
+            raise QueryError(f"The aggregate {name} cannot stand in {self.clause}. Use {instead}.")
         args = node.expressions
         if distinct := len(args) == 1 and isinstance(args[0], exp.Distinct):
             only(args[0], "expressions")
@@ -172,7 +164,7 @@ class Scope:
             exprs: list[Expr] = [op.literal(1, "*")]
         else:
             exprs = [inner.expr(arg) for arg in args]
-        text = f"{name}({'DISTINCT ' * distinct}{', '.join(expr.text for expr in exprs)})"
+        text = f"{name}({'DISTINCT ' if distinct else ''}{listed(exprs)})"
         key = name, distinct, *map(signature, exprs)
         made = aggregate(name, _all_known(exprs) if exprs[1:] else exprs[0], text, distinct)
         return self.aggregates.setdefault(key, made).column
@@ -199,9 +191,8 @@ class Scope:
     def _if(self, node: Any) -> Expr:
         if not node.args.get("false"):
             raise QueryError("Write if(condition, value, otherwise).")
-        return op.choice(
-            [self.expr(node.this)], [self.expr(node.args[arg]) for arg in ("true", "false")]
-        )
+        test, *results = (self.expr(node.args[arg]) for arg in ("this", "true", "false"))
+        return op.choice([test], results)
 
     def _is(self, node: Any) -> Expr:
         if isinstance(node.expression, exp.Null):
@@ -222,11 +213,13 @@ class Scope:
         return functions.item(self.expr(node.this), self.expr(node.expressions[0]))
 
     def _matches(self, node: Any) -> Expr:
-        name, function = (
-            ("LIKE", functions.LIKE) if isinstance(node, exp.Like) else ("RLIKE", functions.RLIKE)
-        )
+        name = "LIKE" if isinstance(node, exp.Like) else "RLIKE"
         left, right = self._sides(node)
-        return replace(function(name, [left, right]), text=f"{left.text} {name} {right.text}")
+        made = functions.MATCHING[name](name, [left, right])
+        return replace(made, text=f"{left.text} {name} {right.text}")
+
+    def _among(self, node: Any) -> Expr:
+        return op.among(self.expr(node.this), list(map(self.expr, node.expressions)))
 
 
 def _linked(node: Any, left: Expr, right: Expr) -> Expr:
@@ -241,22 +234,20 @@ def _linked(node: Any, left: Expr, right: Expr) -> Expr:
 
 
 def _all_known(exprs: list[Expr]) -> Expr:
-    """Their values together, or NULL if any is."""
+    """Combine values into a tuple, which is NULL if any of them is."""
     return call("all", t.LOOSE, strict(lambda *values: values), list(map(op.keyed, exprs)))
 
 
 def _field(expr: Expr, name: str) -> Expr:
-    if expr.type.name != "struct":
+    type = expr.type
+    if type.name != "struct":
         advice = (
-            f"Write {expr.text}['{name}']."
-            if expr.type.name == "map"
-            else "Only a struct has fields."
+            f"Write {expr.text}['{name}']" if type.name == "map" else "Only a struct has fields"
         )
-        raise QueryError(f"{expr.text} is of type {expr.type}. {advice}")
-    if name not in expr.type.fields:
-        hint = suggestion(name, expr.type.fields) or f" It has {', '.join(expr.type.fields)}."
-        raise QueryError(f"{expr.text} has no field {name}.{hint}")
-    return op.field(expr, expr.type.fields.index(name))
+        raise QueryError(f"{expr.text} is of type {type}. {advice}.")
+    if name not in type.fields:
+        raise QueryError(f"{expr.text} has no field {name}.{hint(name, type.fields, 'It has')}")
+    return op.field(expr, type.fields.index(name))
 
 
 def _cast(scope: Scope, node: Any) -> Expr:
@@ -267,7 +258,7 @@ def _concat(scope: Scope, node: Any) -> Expr:
     return FUNCTIONS["concat"]("concat", list(map(scope.expr, node.iter_expressions())))
 
 
-# For each kind of node: the parts of it that we heed, and how.
+# For each kind of node: the parts that it may have, and its translator.
 _TRANSLATORS: dict[type, tuple[str, Callable[[Scope, Any], Expr]]] = {
     exp.Column: ("this table db catalog", Scope._column),
     exp.Anonymous: ("this expressions", Scope._call),
@@ -279,10 +270,7 @@ _TRANSLATORS: dict[type, tuple[str, Callable[[Scope, Any], Expr]]] = {
     exp.Not: ("this", lambda scope, node: op.negation(scope.expr(node.this))),
     exp.Is: ("this expression", Scope._is),
     exp.NullSafeEQ: ("this expression", Scope._null_safe),
-    exp.In: (
-        "this expressions",
-        lambda s, n: op.among(s.expr(n.this), list(map(s.expr, n.expressions))),
-    ),
+    exp.In: ("this expressions", Scope._among),
     exp.Between: ("this low high", Scope._between),
     exp.Like: ("this expression", Scope._matches),
     exp.RegexpLike: ("this expression", Scope._matches),
@@ -297,21 +285,19 @@ _TRANSLATORS: dict[type, tuple[str, Callable[[Scope, Any], Expr]]] = {
 
 
 def generated(scope: Scope, node: Any) -> tuple[Expr, dict[str, t.Type]]:
-    """For `explode(...)`: an expression that gives rows, and their usual names and types."""
+    """Translate `explode(...)` into an expression that gives rows, with their names and types."""
     name = node.name.lower() if isinstance(node, exp.Anonymous) else ""
     if name not in GENERATORS or len(node.expressions) != 1:
         refuse(node, "Write explode(array), explode(map) or posexplode(array).")
     expr = scope.expr(node.expressions[0])
-    forms: dict[tuple[str, str], tuple[list[str], Callable[[Any], Any]]] = {
+    kinds: dict[tuple[str, str], tuple[list[str], Callable[[Any], Any]]] = {
         ("explode", "array"): (["col"], lambda items: [(item,) for item in items]),
         ("explode", "map"): (["key", "value"], lambda items: list(items.items())),
         ("posexplode", "array"): (["pos", "val"], lambda items: list(enumerate(items))),
     }
-    if (name, expr.type.name) not in forms:
-        refuse(
-            node,
-            f"{expr.text} is of type {expr.type}, and {name} needs an array. Make one with split.",
-        )
-    names, rows = forms[name, expr.type.name]
+    if (name, expr.type.name) not in kinds:
+        problem = f"{expr.text} is of type {expr.type}, and {name} needs an array."
+        refuse(node, f"{problem} Make one with split.")
+    names, rows = kinds[name, expr.type.name]
     types = (t.INT, *expr.type.parts)[-len(names) :]
     return call(name, t.LOOSE, strict(rows), [expr]), dict(zip(names, types, strict=True))

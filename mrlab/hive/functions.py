@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from mrlab.errors import QueryError
@@ -13,7 +13,7 @@ from mrlab.relational import functions as f
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.casts import parser
-from mrlab.relational.expressions import Const, Expr, call, lenient, strict
+from mrlab.relational.expressions import Const, Expr, Maker, call, lenient, listed, strict
 from mrlab.relational.functions import PATTERN, Function, count_arguments, scalar
 from mrlab.relational.types import BIGINT, BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, Type
 from mrlab.writables import sortable
@@ -25,7 +25,7 @@ _LONGEST = 2**24  # characters that padding may make
 
 
 def substring(text: str, start: int, length: int | None = None) -> str:
-    """From 1, or from the end if negative.
+    """Take a part of a text. `start` counts from 1, or from the end if it is negative.
 
     >>> substring("hadoop", 2, 3), substring("hadoop", -2), substring("hadoop", -9)
     ('ado', 'op', '')
@@ -41,12 +41,9 @@ def _padding(text: str, length: int, pad: str) -> str:
     return (pad * (missing // len(pad) + 1))[:missing]
 
 
-def _extracted(text: str, pattern: str, number: int = 1) -> str | None:
-    return f.group(match, number) if (match := f.regex(pattern).search(text)) else ""
-
-
 def like(text: str, pattern: str) -> bool:
-    """
+    """Say whether a text fits a pattern of LIKE.
+
     >>> like("50%", r"_0\\%"), like("a\\nb", "a%")
     (True, True)
     """
@@ -73,7 +70,7 @@ def _like_regex(pattern: str) -> re.Pattern[str]:
 
 
 def hive_hash(value: Any, type: Type) -> int:
-    """Java's, as Hive uses it for buckets before version 3.
+    """Return Java's hash of a value, as Hive uses it for buckets before version 3.
 
     >>> hive_hash("cat", STRING), hive_hash(-1, BIGINT), hive_hash(7, INT)
     (98262, 0, 7)
@@ -100,7 +97,7 @@ def hashed(name: str, args: Args) -> Expr:
         code = 0
         for value, type in zip(values, types, strict=True):
             code = (31 * code + hive_hash(value, type)) & 0xFFFFFFFF
-        return code - 2**32 * (code >= 2**31)
+        return code - 2**32 if code >= 2**31 else code
 
     return call(name, INT, lenient(combined), args)
 
@@ -117,19 +114,15 @@ def _concat_ws(name: str, args: Args) -> Expr:
         return None if between is None else between.join(text for text in texts if text is not None)
 
     count_arguments(name, args, 2, math.inf)
-    texts = [
-        op.cast(a, t.array_of(STRING) if n and a.type.parts else STRING) for n, a in enumerate(args)
-    ]
-    return call(name, STRING, lenient(joined), texts)
+    types = [STRING, *(t.array_of(STRING) if arg.type.parts else STRING for arg in args[1:])]
+    return call(name, STRING, lenient(joined), list(map(op.cast, args, types)))
 
 
-def _of_one_type(
-    function: Callable[..., Any], least: int, most: float, nulls: bool = False
-) -> Function:
+def _of_one_type(make: Maker, least: int, most: float = math.inf) -> Function:
     def build(name: str, args: Args) -> Expr:
         count_arguments(name, args, least, most)
         same = op.unified(args)
-        return call(name, same[0].type, (lenient if nulls else strict)(function), same)
+        return call(name, same[0].type, make, same)
 
     return build
 
@@ -152,12 +145,13 @@ def _pmod(a: Expr, b: Expr) -> Expr:
 
 def _collection(expr: Expr, *kinds: str) -> Type:
     if expr.type.name not in kinds:
-        raise QueryError(f"{expr.text} is of type {expr.type}, and {' or '.join(kinds)} is needed.")
+        op.refuse_type(expr, f"and {' or '.join(kinds)} is needed.")
     return expr.type
 
 
 def _size(expr: Expr) -> Expr:
-    _collection(expr, "array", "map", *[t.NULL.name] * (expr.type == t.NULL))
+    if expr.type != t.NULL:
+        _collection(expr, "array", "map")
     return call("size", INT, lenient(lambda items: -1 if items is None else len(items)), [expr])
 
 
@@ -169,27 +163,22 @@ def _contains(array: Expr, item: Expr) -> Expr:
 
 
 def _sorted(array: Expr) -> Expr:
-    type = _collection(op.keyed(array), "array")
-    return call(
-        "sort_array", type, strict(lambda items: tuple(sorted(items, key=sortable))), [array]
-    )
+    make = strict(lambda items: tuple(sorted(items, key=sortable)))
+    return call("sort_array", _collection(op.keyed(array), "array"), make, [array])
 
 
 def _map_part(name: str, place: int) -> Function:
     def part(expr: Expr) -> Expr:
-        type = t.array_of(_collection(expr, "map").parts[place])
-        return call(
-            name, type, strict(lambda items: tuple(items.values() if place else items)), [expr]
-        )
+        make = strict(lambda items: tuple(items.values() if place else items))
+        return call(name, t.array_of(_collection(expr, "map").parts[place]), make, [expr])
 
     return _composed(1, part)
 
 
 def _array(name: str, args: Args) -> Expr:
     items = op.unified(args)
-    return call(
-        name, t.array_of(items[0].type if items else STRING), lenient(lambda *items: items), items
-    )
+    type = t.array_of(items[0].type if items else STRING)
+    return call(name, type, lenient(lambda *items: items), items)
 
 
 def _map(name: str, args: Args) -> Expr:
@@ -200,7 +189,7 @@ def _map(name: str, args: Args) -> Expr:
     def made(*all: Any) -> dict[Any, Any]:
         return {k: v for k, v in zip(all, all[len(keys) :], strict=False) if k is not None}
 
-    text = f"map({', '.join(arg.text for arg in args)})"
+    text = f"map({listed(args)})"
     return call(name, t.map_of(keys[0].type, values[0].type), lenient(made), keys + values, text)
 
 
@@ -217,16 +206,11 @@ def _named_struct(name: str, args: Args) -> Expr:
 
 
 def item(collection: Expr, index: Expr) -> Expr:
-    """`array[0]` and `map['key']`. What is not there is NULL."""
+    """Make `array[0]` or `map['key']`. An item that is not there is NULL."""
     type, text = _collection(collection, "array", "map"), f"{collection.text}[{index.text}]"
     if type.name == "map":
-        return call(
-            "item",
-            type.parts[1],
-            strict(dict.get),
-            [collection, op.cast(index, type.parts[0])],
-            text,
-        )
+        args = [collection, op.cast(index, type.parts[0])]
+        return call("item", type.parts[1], strict(dict.get), args, text)
     at = strict(lambda items, place: items[place] if 0 <= place < len(items) else None)
     return call("item", type.parts[0], at, [collection, op.cast(index, INT)], text)
 
@@ -236,7 +220,7 @@ def _time_part(start: int, stop: int) -> Function:
 
 
 def _clock_part(start: int, stop: int) -> Function:
-    """These take a time without a date, too."""
+    """Declare hour, minute or second, which also take a time without a date."""
 
     def part(text: str) -> int | None:
         moment = parser(TIMESTAMP)(text) or parser(TIMESTAMP)(f"1970-01-01 {text}")
@@ -253,50 +237,37 @@ def _days_between(last: str, first: str) -> int:
     return (date.fromisoformat(last) - date.fromisoformat(first)).days
 
 
-def _whole(function: Callable[[Any], int]) -> Function:
-    return lambda name, args: scalar(function, BIGINT, op.number(args[0]).type if args else DOUBLE)(
-        name, args
-    )
-
-
+_extracted = partial(f.extracted, missing="")
 _NAMED: dict[str, Function] = {
-    "concat": f.concat,
+    **f.IN_BOTH_LANGUAGES,
     "concat_ws": _concat_ws,
     "length": scalar(len, INT, STRING),
-    "lower lcase": scalar(str.lower, STRING, STRING),
-    "upper ucase": scalar(str.upper, STRING, STRING),
+    "lcase": f.IN_BOTH_LANGUAGES["lower"],
+    "ucase": f.IN_BOTH_LANGUAGES["upper"],
     "trim": scalar(lambda text: text.strip(" "), STRING, STRING),
-    "ltrim": scalar(lambda text: text.lstrip(" "), STRING, STRING),
-    "rtrim": scalar(lambda text: text.rstrip(" "), STRING, STRING),
     "reverse": scalar(lambda text: text[::-1], STRING, STRING),
     "substr substring": scalar(substring, STRING, STRING, INT, INT, optional=1),
     "lpad": scalar(lambda s, n, pad: _padding(s, n, pad) + s[:n], STRING, STRING, INT, STRING),
     "rpad": scalar(lambda s, n, pad: s[:n] + _padding(s, n, pad), STRING, STRING, INT, STRING),
     "instr": scalar(lambda text, part: text.find(part) + 1, INT, STRING, STRING),
-    "replace": scalar(
-        lambda s, old, new: s.replace(old, new) if old else s, STRING, STRING, STRING, STRING
-    ),
+    "replace": scalar(lambda s, old, new: s.replace(old, new) if old else s, *[STRING] * 4),
     "split": scalar(f.split, t.array_of(STRING), STRING, PATTERN),
     "regexp_replace": scalar(f.replaced, STRING, STRING, PATTERN, STRING),
     "regexp_extract": scalar(_extracted, STRING, STRING, PATTERN, INT, optional=1),
-    "abs": f.of_own_type(abs),
     "round": f.of_own_type(f.rounded, INT),
-    "floor": _whole(math.floor),
-    "ceil ceiling": _whole(math.ceil),
-    "sqrt": scalar(math.sqrt, DOUBLE, DOUBLE),
-    "exp": scalar(math.exp, DOUBLE, DOUBLE),
+    "floor": f.of_own_type(math.floor, result=BIGINT),
+    "ceil ceiling": f.of_own_type(math.ceil, result=BIGINT),
     "ln": scalar(math.log, DOUBLE, DOUBLE),
     "log": scalar(lambda *both: math.log(*reversed(both)), DOUBLE, DOUBLE, DOUBLE, optional=1),
     "log2": scalar(math.log2, DOUBLE, DOUBLE),
-    "log10": scalar(math.log10, DOUBLE, DOUBLE),
     "pow power": scalar(math.pow, DOUBLE, DOUBLE, DOUBLE),
     "sign": scalar(lambda x: float((x > 0) - (x < 0)), DOUBLE, DOUBLE),
     "pmod": _composed(2, _pmod),
     "hash": hashed,
-    "greatest": _of_one_type(lambda *values: max(values, key=sortable), 2, math.inf),
-    "least": _of_one_type(lambda *values: min(values, key=sortable), 2, math.inf),
-    "coalesce": _of_one_type(_first_known, 1, math.inf, nulls=True),
-    "nvl": _of_one_type(_first_known, 2, 2, nulls=True),
+    "greatest": _of_one_type(strict(lambda *values: max(values, key=sortable)), 2),
+    "least": _of_one_type(strict(lambda *values: min(values, key=sortable)), 2),
+    "coalesce": _of_one_type(lenient(_first_known), 1),
+    "nvl": _of_one_type(lenient(_first_known), 2, 2),
     "nullif": _composed(2, lambda a, b: op.choice([op.compare("=", a, b)], [op.literal(None), a])),
     "isnull": _composed(1, op.is_null),
     "isnotnull": _composed(1, lambda expr: op.negation(op.is_null(expr))),
@@ -322,5 +293,7 @@ _NAMED: dict[str, Function] = {
 }
 FUNCTIONS = {name: function for names, function in _NAMED.items() for name in names.split()}
 
-LIKE = scalar(like, BOOLEAN, STRING, STRING)
-RLIKE = scalar(lambda text, by: f.regex(by).search(text) is not None, BOOLEAN, STRING, PATTERN)
+MATCHING = {
+    "LIKE": scalar(like, BOOLEAN, STRING, STRING),
+    "RLIKE": scalar(lambda text, by: bool(f.regex(by).search(text)), BOOLEAN, STRING, PATTERN),
+}

@@ -27,7 +27,7 @@ _IN_VERSION_1 = re.compile(r"new|old-\d+|moves\.json")  # all that its staging f
 
 
 class NewFile(NamedTuple):
-    """A file that a change adds, with the three paths that it has in turn."""
+    """This is a file that a change adds, with the three paths that it has in turn."""
 
     staged: str
     hidden: str
@@ -37,8 +37,6 @@ class NewFile(NamedTuple):
 
 
 class OldFile(NamedTuple):
-    """A file that a change removes."""
-
     path: str
     hidden: str
     digest: str
@@ -47,7 +45,7 @@ class OldFile(NamedTuple):
 
 @dataclass
 class Journal:
-    """The moves of the change that has this staging folder. Each path is a `Storage.key`."""
+    """A journal holds the moves of one change. Each path is a `Storage.key`."""
 
     storage: Storage
     staging: Path

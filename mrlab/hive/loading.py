@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import QueryError, blaming
+from mrlab.errors import QueryError
 from mrlab.errors.messages import many
 from mrlab.formats.files import SIMULATED_HDFS, File, is_local, list_files
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.changes import changing
 from mrlab.hive.metastore import Entry, Table
-from mrlab.hive.parsing import offset_of, only, refuse
+from mrlab.hive.parsing import errors_at, only, refuse
 from mrlab.hive.storage import free_name
 from mrlab.hive.writing import fixed_folder, fixed_partition, refuse_unwritable
 
@@ -22,7 +22,7 @@ def load(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:
     local, overwrite = bool(tree.args.get("local")), bool(tree.args.get("overwrite"))
     refuse_unwritable(catalog, table, overwrite)
     folder = _target(table, tree)
-    with blaming(offset_of(tree.args["inpath"])):
+    with errors_at(tree.args["inpath"]):
         files = _files(path_of(tree.args["inpath"].name), local)
     # Without LOCAL, files move out of the simulated HDFS and out of other managed tables.
     movable = [] if local else files
@@ -45,10 +45,8 @@ def _target(table: Table, tree: Any) -> str:
         wanted = ", ".join(f"{field.name}=..." for field in table.partitioned_by)
         refuse(tree.this, f"{table} has partitions. Say which one: PARTITION ({wanted}).")
     if table.buckets:
-        refuse(
-            tree.this,
-            "LOAD would not hash rows into buckets. Load a plain table, and INSERT from it.",
-        )
+        problem = "LOAD would not hash rows into buckets. Load a plain table, and INSERT from it."
+        refuse(tree.this, problem)
     return folder
 
 

@@ -20,7 +20,7 @@ _ATTEMPT_SECONDS = 0.5  # an interrupt is noticed between two attempts
 
 
 class Locks:
-    """The locks of the warehouse in `root`, which are files in its folder `_locks`."""
+    """The locks of the warehouse in `root` are files in its folder `_locks`."""
 
     def __init__(self, root: Path) -> None:
         self._root = root

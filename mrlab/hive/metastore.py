@@ -35,7 +35,7 @@ PRAGMA user_version = {VERSION};
 
 @dataclass(frozen=True)
 class Entry:
-    """A file or folder that the warehouse made."""
+    """An entry stands for a file or folder that the warehouse made."""
 
     path: str  # relative if it is in the warehouse, which can then be moved or copied
     owner: str  # a database's name, or `Table.owner`
@@ -86,7 +86,7 @@ class Table:
 
 @dataclass
 class Update:
-    """What one statement changes in the metastore, in one transaction."""
+    """An update is what one statement changes in the metastore, in one transaction."""
 
     new_tables: list[Table] = field(default_factory=list)
     dropped_tables: list[Table] = field(default_factory=list)
@@ -96,7 +96,7 @@ class Update:
 
 
 class Metastore:
-    """The file `metastore.sqlite`, opened for each question so that notebooks can share it."""
+    """The metastore is opened anew for each question, so that notebooks can share it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

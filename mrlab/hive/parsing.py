@@ -1,7 +1,8 @@
 """From a script to sqlglot's trees. sqlglot takes much that we cannot run, so all is checked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn
 
@@ -15,6 +16,7 @@ from mrlab.errors import QueryError, blaming
 from mrlab.errors.messages import suggestion
 from mrlab.hive.strictness import refuse_lax
 from mrlab.relational import types as t
+from mrlab.relational.names import BRACED, filled, is_number
 from mrlab.relational.types import Type
 
 _PIECES = re.compile(
@@ -35,10 +37,8 @@ _COMMANDS = {
     "SET": r"set\s+(?:hivevar:|hiveconf:)?(?P<name>[\w.-]+)\s*(?:=(?P<value>.*))?",
 }
 _USAGE = {
-    "SHOW": (
-        "SHOW DATABASES, SHOW TABLES [IN database] [LIKE 'a*'], SHOW PARTITIONS table or SHOW "
-        "FUNCTIONS"
-    ),
+    "SHOW": "SHOW DATABASES, SHOW TABLES [IN database] [LIKE 'a*'], SHOW PARTITIONS table or SHOW "
+    "FUNCTIONS",
     "DESCRIBE": "DESCRIBE [FORMATTED] table",
     "DESC": "DESCRIBE [FORMATTED] table",
     "USE": "USE database",
@@ -47,9 +47,8 @@ _USAGE = {
 _STARTS = ["SELECT", "WITH", "FROM", "CREATE", "DROP", "INSERT", "LOAD", "EXPLAIN", *_USAGE]
 _REWRITE = "Write the rows that you want with INSERT OVERWRITE."
 _ABSENT = dict.fromkeys(("UPDATE", "DELETE", "MERGE", "TRUNCATE"), _REWRITE) | {
-    "ALTER": (
-        "Make a new table with CREATE TABLE ... AS SELECT. Partitions are found by their folders."
-    ),
+    "ALTER": "Make a new table with CREATE TABLE ... AS SELECT. Partitions are found by their "
+    "folders.",
     "MSCK": "It is not needed: partitions are found by their folders.",
 }
 _KEYWORDS = """
@@ -83,7 +82,7 @@ _CLAUSES = {
 
 
 class _Parser(HiveParser):
-    """Leaves calls as they are written, and never gives up a statement as a mere command."""
+    """This parser leaves calls as they are written, and never falls back to a bare command."""
 
     FUNCTIONS: ClassVar[dict[str, Any]] = {}
     ARRAY_CONSTRUCTORS: ClassVar[dict[str, Any]] = {}  # or array(1, 2)[0] would be a new array
@@ -121,14 +120,15 @@ class Explain:
 
 
 def statements(script: str) -> Iterator[tuple[int, Any]]:
-    """Each with its offset: a tree, a Command or an Explain."""
+    """Yield each statement with its offset, as a tree, a Command or an Explain."""
     bare, ends = list(script), []
     for piece in _PIECES.finditer(script):
         if piece["open"]:
             raise QueryError(f"This {piece[0]} is never closed.", piece.start())
         if piece["remark"]:
             bare[piece.start() : piece.end()] = " " * len(piece[0])
-        ends += [piece.start()] * bool(piece["end"])
+        if piece["end"]:
+            ends.append(piece.start())
     for start, end in zip([0, *(end + 1 for end in ends)], [*ends, len(script)], strict=True):
         if text := "".join(bare[start:end]).lstrip():
             with blaming(end - len(text)):
@@ -175,8 +175,21 @@ def _tree(text: str, offset: int) -> Any:
     return tree
 
 
+def fill_in(tree: Any, value_of: Callable[[str], str]) -> None:
+    """Fill in each `${name}`. This comes after parsing, so that a value is only ever a value."""
+    for node in list(tree.find_all(exp.Literal, exp.Parameter)):
+        is_path = node.arg_key == "inpath" or isinstance(node.parent, exp.LocationProperty)
+        with errors_at(node):
+            if isinstance(node, exp.Parameter):
+                value = value_of(re.findall(r"[\w.]+", node.sql("hive"))[-1])
+                literal = exp.Literal.number if is_number(value) else exp.Literal.string
+                node.replace(literal(value))
+            elif node.is_string and "$" in node.name and not is_path:
+                node.set("this", filled(node.name, value_of, BRACED))
+
+
 def _syntax_error(text: str, offset: int, details: dict[str, Any]) -> QueryError:
-    """A mistyped keyword often passes for a name, and the trouble shows only a word later."""
+    """Explain a syntax error. A mistyped keyword passes for a name, and fails a word later."""
     found, before = details.get("highlight") or "", details.get("start_context") or ""
     context = before + found + (details.get("end_context") or "")
     at = max(0, text.find(context)) + len(before)
@@ -185,17 +198,17 @@ def _syntax_error(text: str, offset: int, details: dict[str, Any]) -> QueryError
         if word[0].upper() not in _KEYWORDS and (hint := suggestion(word[0], _KEYWORDS, 0.74)):
             return QueryError(f"{word[0]} is not expected here.{hint}", offset + word.start())
     wanted = re.match(r"Expect(?:ing|ed) ([^<]*?)( but got.*)?$", details.get("description") or "")
-    hint = f"It needs {wanted[1]}." if wanted else "Is a comma, a keyword or a value missing here?"
-    hint = (
-        "End each statement with a semicolon."
-        if found.upper() in _STARTS[:1] + _STARTS[3:] and not wanted
-        else hint
-    )
+    if wanted:
+        hint = f"It needs {wanted[1]}."
+    elif found.upper() in _STARTS[:1] + _STARTS[3:]:
+        hint = "End each statement with a semicolon."
+    else:
+        hint = "Is a comma, a keyword or a value missing here?"
     return QueryError(f"Cannot read the statement at {found}. {hint}", offset + at)
 
 
 def offset_of(node: Any, words: str = "") -> int | None:
-    """Only names and literals know their place. A clause is at its `words`, before the first."""
+    """Find a node in the script by its first name or literal, or by the `words` near that."""
     start = node
     own: int | None = None
     while node is not None and own is None:
@@ -203,13 +216,13 @@ def offset_of(node: Any, words: str = "") -> int | None:
         node = node.parent
     if not words or own is None or "text" not in (root := start.root().meta):
         return own
-    places = [
-        m.start() + root["offset"]
-        for m in re.finditer(rf"\b{re.escape(words.split()[0])}\b", root["text"], re.IGNORECASE)
-    ]
-    return min(
-        map(int, places), key=lambda place: abs(place - own) + 20 * (place > own), default=own
-    )
+    found = re.finditer(rf"\b{re.escape(words.split()[0])}\b", root["text"], re.IGNORECASE)
+    places: list[int] = [match.start() + root["offset"] for match in found]
+    return min(places, key=lambda at: own - at if at <= own else at - own + 20, default=own)
+
+
+def errors_at(node: Any) -> AbstractContextManager[None]:
+    return blaming(offset_of(node))
 
 
 def refuse(node: Any, problem: str, words: str = "") -> NoReturn:
@@ -220,16 +233,21 @@ def only(node: Any, *known: str) -> None:
     """Refuse any other clause of the node, so that none is ever ignored."""
     for name, value in node.args.items():
         if value and name not in known:
-            words, instead = _CLAUSES.get(
-                name, (name.upper().strip("_").replace("_", " "), "Leave it out.")
-            )
+            spelled = name.upper().strip("_").replace("_", " ")
+            words, instead = _CLAUSES.get(name, (spelled, "Leave it out."))
             part = value[0] if isinstance(value, list) else value
             what = "A subquery" if name == "query" else words
-            refuse(
-                part if isinstance(part, exp.Expr) else node,
-                f"{what} is not supported here. {instead}",
-                words,
-            )
+            problem = f"{what} is not supported here. {instead}"
+            refuse(part if isinstance(part, exp.Expr) else node, problem, words)
+
+
+def items_in(node: Any, clause: str) -> list[Any]:
+    return node.args[clause].expressions if node.args.get(clause) else []
+
+
+def target_of(statement: Any) -> Any:
+    """Return the name after CREATE or INSERT, without any list of columns."""
+    return statement.this.this if isinstance(statement.this, exp.Schema) else statement.this
 
 
 def type_of(node: Any) -> Type:
@@ -244,18 +262,14 @@ def type_of(node: Any) -> Type:
         return Type(name, tuple(parts))
     if name in t.PRIMITIVES and not node.expressions:
         return t.PRIMITIVES[name]
-    forms = "Write ARRAY<INT>, MAP<STRING,INT> or STRUCT<a:INT,b:STRING>."
-    instead = {
-        "decimal": "Use DOUBLE, or BIGINT for cents.",
-        "varchar": "Use STRING.",
-        "char": "Use STRING.",
-    }
-    known = (
-        forms
-        if name in ("array", "map", "struct")
-        else f"There are {', '.join(t.PRIMITIVES).upper()}."
-    )
-    refuse(node, f"The type {node.sql('hive')} is not supported. {instead.get(name, known)}", name)
+    advice = f"There are {', '.join(t.PRIMITIVES).upper()}."
+    if name in ("array", "map", "struct"):
+        advice = "Write ARRAY<INT>, MAP<STRING,INT> or STRUCT<a:INT,b:STRING>."
+    elif name in ("varchar", "char"):
+        advice = "Use STRING."
+    elif name == "decimal":
+        advice = "Use DOUBLE, or BIGINT for cents."
+    refuse(node, f"The type {node.sql('hive')} is not supported. {advice}", name)
 
 
 def whole_number_in(node: Any, what: str, least: int, most: int) -> int:

@@ -7,11 +7,10 @@ from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import blaming
 from mrlab.errors.messages import suggestion
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.expressions import GENERATORS, Named, Scope
-from mrlab.hive.parsing import offset_of, only, refuse, whole_number_in
+from mrlab.hive.parsing import errors_at, items_in, only, refuse, whole_number_in
 from mrlab.hive.tables import FromClause, exploded, named
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
@@ -39,26 +38,23 @@ class Queries:
         elif isinstance(tree, exp.Values):
             return _values(tree)
         else:
-            refuse(
-                tree,
-                "A query is SELECT, or several with UNION. For INTERSECT or EXCEPT, use a join.",
-            )
+            rule = "A query is SELECT, or several with UNION. For INTERSECT or EXCEPT, use a join."
+            refuse(tree, rule)
         keys = _sort_keys(tree, Scope(named(node, "").columns, "ORDER BY"), node.columns)
         return _ended(node, tree, keys)
 
     def _union(self, tree: Any) -> n.Node:
         """Translate a chain of UNIONs, which is a tree as deep as the chain is long."""
-        links = [tree]
-        while isinstance(left := links[-1].this, exp.Union) and not any(
-            map(left.args.get, _ENDING)
-        ):
+        links, left = [tree], tree.this
+        while isinstance(left, exp.Union) and not any(map(left.args.get, _ENDING)):
             links.append(left)
+            left = left.this
         # The last UNION DISTINCT also removes the duplicates that any before it would.
         last_distinct = next((link for link in links if link.args.get("distinct")), None)
         node = self.query(left)
         for link in reversed(links):
             only(link, "this", "expression", "distinct", *_ENDING)
-            node = united([node, self.query(link.expression)], link.expression)
+            node = _united(node, self.query(link.expression), link.expression)
             if link is last_distinct:
                 node = n.distinct(_comparable(node, link))
         return node
@@ -95,11 +91,9 @@ class _Select:
     def _outputs_of(self, item: Any) -> list[Named]:
         if item.is_star and not isinstance(item, exp.Subquery):
             return self._star(item)
-        aliases = (
-            [name.name.lower() for name in item.aliases]
-            if isinstance(item, exp.Aliases)
-            else [item.alias.lower()] * bool(item.alias)
-        )
+        aliases = [item.alias.lower()] if item.alias else []
+        if isinstance(item, exp.Aliases):
+            aliases = [name.name.lower() for name in item.aliases]
         bare = item.this if isinstance(item, exp.Alias | exp.Aliases) else item
         if isinstance(bare, exp.Anonymous) and bare.name.lower() in GENERATORS:
             if len(self.tree.expressions) > 1:
@@ -109,11 +103,8 @@ class _Select:
             return [Named("", column.text, column) for column in added]
         if len(aliases) > 1:
             refuse(item, "This is one column, so it takes one name.")
-        name = (
-            bare.name.lower()
-            if isinstance(bare, exp.Column | exp.Dot)
-            else f"_c{len(self.outputs)}"
-        )
+        is_named = isinstance(bare, exp.Column | exp.Dot)
+        name = bare.name.lower() if is_named else f"_c{len(self.outputs)}"
         return [Named("", (aliases or [name])[0], self.scope.expr(bare))]
 
     def _star(self, item: Any) -> list[Named]:
@@ -121,9 +112,7 @@ class _Select:
         table = item.table.lower() if isinstance(item, exp.Column) else None
         found = [each for each in self.relation.columns if table in (None, each.table)]
         if not found:
-            hint = (
-                suggestion(table, {each.table for each in self.relation.columns}) if table else ""
-            )
+            hint = table and suggestion(table, {each.table for each in self.relation.columns})
             refuse(item, f"There is no table {table or 'for *'} here.{hint or ' Name it in FROM.'}")
         self.scope.places.update((each.expr, item) for each in found)
         return found
@@ -135,32 +124,29 @@ class _Select:
         key_set = set(keys)
         grouped = {each.name for each in self.relation.columns if each.expr in key_set}
         aliases = {name: expr for name, expr in self._aliases().items() if name not in grouped}
-        having = tree.args.get("having")
-        tests = (
-            [_condition(replace(self.scope, clause="HAVING", aliases=aliases), having.this)]
-            if having
-            else []
-        )
-        order = _sort_keys(
-            tree, replace(self.scope, clause="ORDER BY", aliases=self._aliases()), exprs
-        )
+        tests = []
+        if having := tree.args.get("having"):
+            scope = replace(self.scope, clause="HAVING", aliases=aliases)
+            tests.append(_condition(scope, having.this))
+        scope = replace(self.scope, clause="ORDER BY", aliases=self._aliases())
+        order = _sort_keys(tree, scope, exprs)
         node = self.relation.node
         if keys or having or self.scope.aggregates:
             node = self._grouped(node, keys)
             exprs, tests = (self._over(node, each, "GROUP BY") for each in (exprs, tests))
             order = self._order_over(node, order, "GROUP BY")
         for test in tests:
-            node = n.Filter(node, [test])
+            node = n.Filter([node], [test])
         if distinct := tree.args.get("distinct"):
             only(distinct)
-            node = n.Group(node, {Column(e.type, e.text): e for e in exprs})
+            node = n.Group([node], {Column(e.type, e.text): e for e in exprs})
             _comparable(node, tree)
             order = self._order_over(node, order, "SELECT DISTINCT")
             exprs = list(node.columns)
         return n.project(_ended(node, tree, order), exprs, [each.name for each in self.outputs])
 
     def _aliases(self) -> dict[str, Expr]:
-        """A name that stands for two different things is left to the tables, which say so."""
+        """Give the outputs by name, leaving out any name that stands for two different things."""
         meanings = {(each.name, signature(each.expr)): each for each in self.outputs}.values()
         names = Counter(each.name for each in meanings)
         return {each.name: each.expr for each in meanings if names[each.name] == 1}
@@ -174,7 +160,7 @@ class _Select:
         return list(group.expressions)
 
     def _group_keys(self) -> list[Expr]:
-        """Each key is an expression, or else the alias or number of an output."""
+        """Translate GROUP BY. A key is an expression, or the alias or number of an output."""
         names = {each.name for each in self.relation.columns}
         aliases = {name: expr for name, expr in self._aliases().items() if name not in names}
         scope = Scope(self.relation.columns, "GROUP BY", aliases=aliases)
@@ -183,16 +169,15 @@ class _Select:
             key = _numbered(item, outputs) or scope.expr(item)
             if not self.relation.node.column_set.issuperset(columns_in([key])):
                 refuse(item, "GROUP BY cannot hold an aggregate. Group by the other columns.")
-            with blaming(offset_of(item)):
+            with errors_at(item):
                 keys.append(op.keyed(key))
         return keys
 
     def _grouped(self, node: n.Node, keys: list[Expr]) -> n.Group:
         unique = {signature(key): key for key in keys}.values()
         aggregates = list((self.scope.aggregates or {}).values())
-        return n.Group(
-            node, {Column(k.type, k.text): k for k in unique}, aggregates, always=not keys
-        )
+        columns = {Column(key.type, key.text): key for key in unique}
+        return n.Group([node], columns, aggregates, always=not keys)
 
     def _order_over(self, group: n.Group, order: list[n.SortKey], clause: str) -> list[n.SortKey]:
         exprs = self._over(group, [key.expr for key in order], clause)
@@ -204,21 +189,14 @@ class _Select:
         exprs = [substituted(expr, keys) for expr in exprs]
         for column in columns_in(exprs):
             if column not in group.column_set:
-                advice = (
-                    f"Add it there, or write such as max({column.text})."
-                    if clause == "GROUP BY"
-                    else "Add it there."
-                )
-                refuse(
-                    self.scope.places.get(column, self.tree),
-                    f"{column.text} is not in {clause}, so a group has no one value for it. "
-                    f"{advice}",
-                )
+                problem = f"{column.text} is not in {clause}, so a group has no one value for it."
+                other = f", or write such as max({column.text})" if clause == "GROUP BY" else ""
+                refuse(self.scope.places.get(column, self.tree), f"{problem} Add it there{other}.")
         return exprs
 
 
 def _condition(scope: Scope, node: Any) -> Expr:
-    with blaming(offset_of(node)):
+    with errors_at(node):
         return op.condition(scope.expr(node))
 
 
@@ -230,13 +208,13 @@ def _numbered(item: Any, outputs: Sequence[Expr]) -> Expr | None:
 
 def _sort_keys(tree: Any, scope: Scope, outputs: Sequence[Expr]) -> list[n.SortKey]:
     keys = []
-    for item in tree.args["order"].expressions if tree.args.get("order") else ():
+    for item in items_in(tree, "order"):
         only(item, "this", "desc", "nulls_first")
         if item.this.is_string:
             refuse(
                 item, "In Hive this is text, and no column. Write the name bare, or in `backticks`."
             )
-        with blaming(offset_of(item)):
+        with errors_at(item):
             expr = op.keyed(_numbered(item.this, outputs) or scope.expr(item.this))
         descending = bool(item.args.get("desc"))
         if bool(item.args.get("nulls_first")) == descending:  # NULL is not to be the lowest
@@ -246,29 +224,27 @@ def _sort_keys(tree: Any, scope: Scope, outputs: Sequence[Expr]) -> list[n.SortK
 
 
 def _ended(node: n.Node, tree: Any, order: list[n.SortKey]) -> n.Node:
-    node = n.Sort(node, order) if order else node
+    node = n.Sort([node], order) if order else node
     if limit := tree.args.get("limit"):
         only(limit, "expression")
-        return n.Limit(node, whole_number_in(limit.expression, "LIMIT", 0, 2**31))
+        return n.Limit([node], whole_number_in(limit.expression, "LIMIT", 0, 2**31))
     return node
 
 
 def _comparable(node: n.Node, tree: Any) -> n.Node:
-    with blaming(offset_of(tree)):
+    with errors_at(tree):
         for column in node.columns:
             op.keyed(column)
     return node
 
 
-def united(children: list[n.Node], place: Any) -> n.Union:
-    """By position, under the first one's names."""
-    widths = [len(child.columns) for child in children]
-    if len(set(widths)) > 1:
+def _united(left: n.Node, right: n.Node, place: Any) -> n.Union:
+    widths = len(left.columns), len(right.columns)
+    if widths[0] != widths[1]:
         refuse(place, f"One side of UNION has {widths[0]} columns, and the other {widths[1]}.")
-    with blaming(offset_of(place)):
-        columns = list(map(op.unified, zip(*(child.columns for child in children), strict=True)))
-    fitted = [n.project(child, [each[at] for each in columns]) for at, child in enumerate(children)]
-    return n.Union(fitted, [Column(each[0].type, each[0].text) for each in columns])
+    with errors_at(place):
+        columns = list(map(op.unified, zip(left.columns, right.columns, strict=True)))
+    return n.union([left, right], list(zip(*columns, strict=True)))
 
 
 def _values(tree: Any) -> n.Node:
@@ -278,8 +254,8 @@ def _values(tree: Any) -> n.Node:
     for row, node in zip(rows, tree.expressions, strict=True):
         if len(row) != len(rows[0]) or not row:
             refuse(node, f"This row has {len(row)} values, and the first has {len(rows[0])}.")
-    with blaming(offset_of(tree)):
+    with errors_at(tree):
         columns = list(map(op.unified, zip(*rows, strict=True)))
     values = [[each.value for each in column if isinstance(each, Const)] for column in columns]
     named = [Column(column[0].type, f"column {at + 1}") for at, column in enumerate(columns)]
-    return n.Scan(InlineRows(named, list(zip(*values, strict=True))))
+    return n.Scan(InlineRows("values", named, list(zip(*values, strict=True))))

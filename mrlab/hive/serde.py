@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from mrlab.errors import RuleError
@@ -25,7 +26,8 @@ class HiveText:
     def parser(
         self, type: Type, failed: Callable[[], None], level: int = 1
     ) -> Callable[[str], Any]:
-        """
+        """Return the function that reads a field, and calls `failed` if it does not parse.
+
         >>> HiveText(",|:").parser(t.map_of(t.STRING, t.INT), lambda: None)("a:1|b:x|c")
         {'a': 1, 'b': None, 'c': None}
         """
@@ -52,39 +54,31 @@ class HiveText:
 
         def entries(text: str) -> dict[Any, Any]:
             found: dict[Any, Any] = {}
-            for key, has_value, value in (
-                item.partition(self.levels[level + 1]) for item in items(text)
-            ):
+            for item in items(text):
+                key, has_value, value = item.partition(self.levels[level + 1])
                 found.setdefault(parts[0](key), parts[1](value) if has_value else None)
             return {key: value for key, value in found.items() if key is not None}
 
         def fields(text: str) -> tuple[Any, ...]:
-            found = text.split(between)
-            return tuple(
-                parse(found[at]) if at < len(found) else None for at, parse in enumerate(parts)
-            )
+            found = [parse(item) for parse, item in zip(parts, text.split(between), strict=False)]
+            return tuple(found) + (None,) * (len(parts) - len(found))
 
         if type.name == "array":
             return lambda text: tuple(map(parts[0], items(text)))
         return entries if is_map else fields
 
     def line(self, row: Sequence[Any], types: Sequence[Type]) -> str:
-        return self.separator.join(
-            self._text(v, type, 1) for v, type in zip(row, types, strict=True)
-        )
+        return self.separator.join(map(self._text, row, types, repeat(1)))
 
     def _text(self, value: Any, type: Type, level: int) -> str:
         if value is None:
             return self.null
         if type.name == "map":
-            pairs = (zip(pair, type.parts, strict=True) for pair in value.items())
-            texts = ([self._text(*part, level + 2) for part in pair] for pair in pairs)
+            texts = (map(self._text, pair, type.parts, repeat(level + 2)) for pair in value.items())
             return self.levels[level].join(map(self.levels[level + 1].join, texts))
         if type.parts:
             types = type.parts * len(value) if type.name == "array" else type.parts
-            return self.levels[level].join(
-                self._text(*p, level + 1) for p in zip(value, types, strict=True)
-            )
+            return self.levels[level].join(map(self._text, value, types, repeat(level + 1)))
         text = as_text(value)
         if text == self.null or any(sign in text for sign in self.levels[:level] + "\n\r"):
             raise RuleError(
@@ -95,5 +89,5 @@ class HiveText:
 
 
 def depth_of(type: Type) -> int:
-    """How many separators it needs."""
+    """Count the separators that a type needs."""
     return bool(type.parts) + (type.name == "map") + max(map(depth_of, type.parts), default=0)

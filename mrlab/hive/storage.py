@@ -21,7 +21,8 @@ NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def partition_folder(fields: Sequence[Field], values: Sequence[Any]) -> str:
-    """
+    """Name the folder of the partition with these values.
+
     >>> partition_folder([Field("a", None), Field("b", None)], ["x/y", None])
     'a=x%2Fy/b=__HIVE_DEFAULT_PARTITION__'
     """
@@ -49,12 +50,11 @@ class Storage:
         return table.location or (self.database_folder(table.database) / table.name).as_posix()
 
     def partitions(self, table: Table) -> dict[str, Row]:
-        """Each folder with data, and its partition's values."""
-        found: dict[str, Row] = {self.folder(table): ()}
+        """Give each folder with data, and its partition's values."""
         fs, path = locate(self.folder(table))
-        if not fs.exists(path) and table.location:
+        found: dict[str, Row] = {self.folder(table): ()} if fs.exists(path) else {}
+        if not found and table.location:
             raise InputError(f"The LOCATION of {table}, {table.location}, does not exist.")
-        found = found if fs.exists(path) else {}
         for field in table.partitioned_by:
             found = {
                 inner: (*row, value)
@@ -162,7 +162,7 @@ def _below(folder: str, field: Field) -> Iterator[tuple[str, Any]]:
 
 
 def free_name(name: str, taken: set[str]) -> str:
-    """As Hive names a second file. The ending stays, for it may say that the file is compressed."""
+    """Name a second file as Hive does. The ending stays, as it may name a compression."""
     stem, dot, ending = name.partition(".")
     names = (f"{stem}_copy_{number}{dot}{ending}" if number else name for number in count())
     free = next(each for each in names if each.casefold() not in taken)  # as some disks compare

@@ -1,4 +1,4 @@
-"""sqlglot forgives slips that Hive does not. A student should hear of them here, not in an exam."""
+"""sqlglot accepts some mistakes that Hive refuses, so they are refused here."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from mrlab.errors import QueryError
 
 _CLAUSES = ["SELECT", "FROM", "WHERE", "GROUP_BY", "HAVING", "ORDER_BY", "LIMIT"]
 _EXPORT = "Insert into an EXTERNAL table with a LOCATION, or save the result's to_frame()."
-_FORMS = {
+_MISTAKES = {
     r"\bINSERT OVERWRITE (LOCAL )?DIRECTORY": f"Writing to a DIRECTORY is not supported. {_EXPORT}",
     r"\bINSERT (?!INTO |OVERWRITE TABLE )": "Write INSERT INTO table, or INSERT OVERWRITE TABLE.",
     r"^LOAD DATA (?!(LOCAL )?INPATH )": "Write LOAD DATA [LOCAL] INPATH 'path' INTO TABLE table.",
@@ -23,8 +23,8 @@ _QUOTED = TokenType.STRING, TokenType.IDENTIFIER
 def refuse_lax(tokens: Sequence[Token], offset: int) -> None:
     words = ["?" if t.token_type in _QUOTED else "_".join(t.text.upper().split()) for t in tokens]
     text = " ".join(words) + " "
-    for form, advice in _FORMS.items():
-        if found := re.search(form, text):
+    for pattern, advice in _MISTAKES.items():
+        if found := re.search(pattern, text):
             raise QueryError(advice, offset + tokens[text.count(" ", 0, found.start())].start)
     _refuse_disorder(words, [offset + token.start for token in tokens])
 

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from mrlab.errors import blaming
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.expressions import Named, Scope, generated
 from mrlab.hive.functions import bucket_of
 from mrlab.hive.metastore import Table
-from mrlab.hive.parsing import offset_of, only, refuse, whole_number_in
+from mrlab.hive.parsing import errors_at, items_in, offset_of, only, refuse, whole_number_in
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
 from mrlab.relational.expressions import Column
 from mrlab.relational.pushdown import filtered, joined_on
 from mrlab.relational.sources import Delimited, InlineRows
+
+Hints = dict[str, Any]  # the tables of /*+ MAPJOIN(t) */, each with its SELECT
 
 
 class Relation(NamedTuple):
@@ -37,7 +38,7 @@ class FromClause:
 
     def of(self, select: Any) -> Relation:
         if not select.args.get("from_"):
-            return Relation(n.Scan(InlineRows([], [()], "one empty row")), [])
+            return Relation(n.Scan(InlineRows("one empty row", [], [()])), [])
         small = _hinted(select)
         relation = self._table(select.args["from_"].this)
         steps = [*select.args.get("joins", []), *select.args.get("laterals", [])]
@@ -55,56 +56,44 @@ class FromClause:
         only(node, "this", "db", "alias", "sample")
         if node.args.get("alias"):
             only(node.args["alias"], "this")
-        alias, table = (
-            (node.alias or (node.name if isinstance(node, exp.Table) else "")).lower(),
-            None,
-        )
+        alias, table = node.alias or (node.name if isinstance(node, exp.Table) else ""), None
         if isinstance(node, exp.Subquery):
             inner = self.subquery(node.this)
-        elif not node.db and node.name.lower() in self.views:
-            inner = n.project(view := self.views[node.name.lower()], view.columns)
+        elif not node.db and (view := self.views.get(node.name.lower())):
+            inner = n.project(view, view.columns)
         else:
-            inner = n.Scan(self.catalog.source(table := self.catalog.table_at(node)))
-        relation = named(inner, alias)
-        return (
-            _sampled(relation, node.args["sample"], table) if node.args.get("sample") else relation
-        )
+            table = self.catalog.table_at(node)
+            inner = n.Scan(self.catalog.source(table))
+        relation, sample = named(inner, alias.lower()), node.args.get("sample")
+        return _sampled(relation, sample, table) if sample else relation
 
-    def _join(self, left: Relation, step: Any, hinted: dict[str, Any]) -> Relation:
+    def _join(self, left: Relation, step: Any, hinted: Hints) -> Relation:
         only(step, "this", "on", "side", "kind")
         right, side, kind = self._table(step.this), step.side.lower(), step.kind.lower()
-        if (
-            kind not in ("", "inner", "cross", "outer", "semi")
-            or (kind == "semi" and side != "left")
-            or (kind == "outer" and not side)
-        ):
+        is_known = {"semi": side == "left", "outer": side}.get(kind, kind in ("", "inner", "cross"))
+        if not is_known:
             refuse(step, "A join is INNER, LEFT, RIGHT, FULL, CROSS or LEFT SEMI.", kind)
         aliases = [{each.table for each in relation.columns} for relation in (left, right)]
         if twice := aliases[0] & aliases[1] - {""}:
-            refuse(
-                step,
-                f"Two tables are named {twice.pop()}. Give one another name, as in t AS other.",
-            )
+            advice = "Give one another name, as in t AS other."
+            refuse(step, f"Two tables are named {twice.pop()}. {advice}")
+        columns = left.columns + right.columns
         join = n.Join((left.node, right.node), "semi" if kind == "semi" else side or "inner")
         if on := step.args.get("on"):
-            with blaming(offset_of(on)):
-                join = joined_on(
-                    join, op.condition(Scope(left.columns + right.columns, "ON").expr(on))
-                )
+            with errors_at(on):
+                join = joined_on(join, op.condition(Scope(columns, "ON").expr(on)))
         elif side:
             refuse(step, "This join needs ON, with a condition.", side)
         small = self._small_side(join, aliases, hinted)
-        return Relation(replace(join, small=small), left.columns + right.columns * (kind != "semi"))
+        return Relation(replace(join, small=small), left.columns if kind == "semi" else columns)
 
-    def _small_side(
-        self, join: n.Join, aliases: list[set[str]], hinted: dict[str, Any]
-    ) -> int | None:
-        """Not one whose unmatched rows must be kept: no one task would know which those are."""
+    def _small_side(self, join: n.Join, aliases: list[set[str]], hinted: Hints) -> int | None:
+        """Choose the side to cache. No task could know which of its rows find no partner at all."""
         sides = [s for s in (1, 0) if not join.keeps(s) and not (join.kind == "semi" and s == 0)]
         for side in sides:
             if len(aliases[side]) == 1 and hinted.pop(min(aliases[side]), None):
                 return side
-        return next((side for side in sides if self._is_small(join.sides[side])), None)
+        return next((side for side in sides if self._is_small(join.inputs[side])), None)
 
     def _is_small(self, node: n.Node) -> bool:
         while isinstance(node, n.Filter | n.Project):
@@ -113,9 +102,8 @@ class FromClause:
         return isinstance(source, Delimited) and self.catalog.is_small(source)
 
 
-def _hinted(select: Any) -> dict[str, Any]:
-    """The tables of /*+ MAPJOIN(t) */."""
-    hints = select.args["hint"].expressions if select.args.get("hint") else []
+def _hinted(select: Any) -> Hints:
+    hints = items_in(select, "hint")
     for hint in hints:
         if not isinstance(hint, exp.Anonymous) or hint.name.upper() != "MAPJOIN":
             refuse(select, "The only hint is /*+ MAPJOIN(table) */.", hint.name or "SELECT")
@@ -137,7 +125,7 @@ def exploded(
     if names and len(names) != len(types):
         refuse(call, f"This gives the columns {', '.join(types)}, so AS needs {len(types)} names.")
     added = list(map(Column, types.values(), names or types))
-    return n.Explode(relation.node, rows, added, outer), added
+    return n.Explode([relation.node], rows, added, outer), added
 
 
 def _sampled(relation: Relation, sample: Any, table: Table | None) -> Relation:
@@ -146,20 +134,16 @@ def _sampled(relation: Relation, sample: Any, table: Table | None) -> Relation:
     of = whole_number_in(sample.args.get("bucket_denominator") or sample, "OUT OF", 1, 2**31)
     chosen = whole_number_in(sample.args["bucket_numerator"], "BUCKET", 1, of) - 1
     on, own = sample.args.get("bucket_field"), table.clustered_by if table else []
-    if not isinstance(on, exp.Identifier) if on else not own:
+    has_column = isinstance(on, exp.Identifier) if on else own
+    if not has_column:
         refuse(sample, "Name a column to sample by: TABLESAMPLE (BUCKET 1 OUT OF 4 ON column).")
     names = [on.name.lower()] if on else own
     scope = Scope(relation.columns, "TABLESAMPLE")
-    with blaming(offset_of(on or sample)):
+    with errors_at(on or sample):
         bucket = bucket_of([scope.look_up(name, relation.columns) for name in names], of)
     node = relation.node
-    if (
-        table
-        and names == own
-        and not table.external
-        and isinstance(node, n.Scan)
-        and isinstance(node.source, Delimited)
-    ):
+    if table and names == own and not table.external:
+        assert isinstance(node, n.Scan) and isinstance(node.source, Delimited)
         shared = math.gcd(of, table.buckets)
         files = "|".join(f"{b:06}_" for b in range(chosen % shared, table.buckets, shared))
         node = n.Scan(replace(node.source, file_names=files if shared > 1 else ""))

@@ -7,7 +7,7 @@ from typing import Any
 from sqlglot import exp
 
 from mrlab.config import Config
-from mrlab.errors import JobError, QueryError, blaming
+from mrlab.errors import JobError, QueryError
 from mrlab.errors.messages import brief, many, suggestion
 from mrlab.hive import access, writing
 from mrlab.hive.catalog import Catalog
@@ -16,23 +16,27 @@ from mrlab.hive.commands import create_database, drop, is_there_already, listing
 from mrlab.hive.definitions import Definition, checked_name
 from mrlab.hive.loading import load
 from mrlab.hive.metastore import Field, Table
-from mrlab.hive.parsing import Command, Explain, offset_of, only, refuse, statements
+from mrlab.hive.parsing import (
+    Command,
+    Explain,
+    errors_at,
+    fill_in,
+    only,
+    refuse,
+    statements,
+    target_of,
+)
 from mrlab.hive.queries import Queries
-from mrlab.hive.variables import fill_in
 from mrlab.relational import nodes as n
 from mrlab.relational import types as t
 from mrlab.relational.execution import Execution
-from mrlab.relational.plan import QueryPlan, last_stage
+from mrlab.relational.plan import QueryPlan
 from mrlab.relational.result import Result
 from mrlab.relational.session import HEADER, Session
 
 _AUTO_JOIN, _SMALL_BYTES = "hive.auto.convert.join", "hive.mapjoin.smalltable.filesize"
-_SETTINGS = {
-    "hive.map.aggr": "true",
-    HEADER: "false",
-    _AUTO_JOIN: "false",
-    _SMALL_BYTES: "25000000",
-}
+_COMBINES = "hive.map.aggr"
+_SETTINGS = {_COMBINES: "true", HEADER: "false", _AUTO_JOIN: "false", _SMALL_BYTES: "25000000"}
 # Scripts often switch these on. Here they are always so.
 _ALWAYS = {
     "hive.exec.dynamic.partition": "true",
@@ -44,7 +48,7 @@ _WRITES = {exp.Create: "CREATE", exp.Drop: "DROP", exp.Insert: "INSERT", exp.Loa
 
 
 class Warehouse(Session):
-    """Hive's tables, kept in a folder. Queries become mrlab jobs.
+    """A warehouse keeps Hive's tables in a folder, and runs queries as mrlab jobs.
 
     It takes `reducers`, `conf`, `splits`, `schedule`, `trace`, `workers` and `backend` for them.
 
@@ -81,12 +85,12 @@ class Warehouse(Session):
 
     @property
     def combines(self) -> bool:
-        return self.conf.get_bool("hive.map.aggr")
+        return self.conf.get_bool(_COMBINES)
 
     def parse(self, script: str) -> list[tuple[int, Any]]:
         return list(statements(script))
 
-    def perform(self, statement: Any, execution: Execution) -> Result:
+    def perform(self, statement: Any, execution: Execution) -> Result | str:
         catalog = self._catalog
         if type(statement) not in _WRITES:
             with access.reading(catalog):
@@ -98,31 +102,33 @@ class Warehouse(Session):
         with access.writing(catalog, _WRITES[type(statement)]):
             return self._perform(statement, execution)
 
-    def _perform(self, statement: Any, execution: Execution) -> Result:
-        self._catalog.small_bytes = (
-            self.conf.get_int(_SMALL_BYTES) if self.conf.get_bool(_AUTO_JOIN) else -1
-        )
+    def _perform(self, statement: Any, execution: Execution) -> Result | str:
+        catalog, conf = self._catalog, self.conf
+        catalog.small_bytes = conf.get_int(_SMALL_BYTES) if conf.get_bool(_AUTO_JOIN) else -1
         if isinstance(statement, Command):
             return self._command(statement.name, **statement.parts)
-        fill_in(statement.tree if isinstance(statement, Explain) else statement, self.variable)
-        if isinstance(statement, Explain):
-            return self._explain(statement.tree)
-        if isinstance(statement, exp.Drop):
-            return self.done(drop(self._catalog, statement))
-        if isinstance(statement, exp.LoadData):
-            return self.done(load(self._catalog, statement, self.path))
-        handlers = {exp.Create: self._create, exp.Insert: self._insert}
-        return handlers.get(type(statement), self._select)(statement, execution)
+        tree = statement.tree if isinstance(statement, Explain) else statement
+        if isinstance(tree, exp.Expr):
+            fill_in(tree, self.variable)
+        match statement:
+            case Explain():
+                return self._explain(tree)
+            case exp.Drop():
+                return drop(catalog, tree)
+            case exp.LoadData():
+                return load(catalog, tree, self.path)
+            case exp.Create():
+                return self._create(tree, execution)
+            case exp.Insert():
+                return self._write(*self._insertion(tree), tree, execution)
+        return self._select(tree, execution)
 
     # Queries
 
     def _steps(self, tree: Any) -> n.Node:
         if isinstance(tree, exp.MultitableInserts):
-            refuse(
-                tree,
-                "FROM ... INSERT is not supported. Write INSERT ... SELECT ... FROM for each "
-                "table.",
-            )
+            advice = "Write INSERT ... SELECT ... FROM for each table."
+            refuse(tree, f"FROM ... INSERT is not supported. {advice}")
         return Queries(self._catalog).query(tree)
 
     def _select(self, tree: Any, execution: Execution) -> Result:
@@ -134,141 +140,112 @@ class Warehouse(Session):
 
     def _explain(self, tree: Any) -> Result:
         if isinstance(tree, exp.Insert):
-            return self.explained(QueryPlan(last_stage(self.planned(self._insertion(tree)[0]))))
+            return self.explained(self._insertion(tree)[0])
         tree = tree.expression if isinstance(tree, exp.Create) else tree
         if not isinstance(tree, exp.Query):
             raise QueryError(
                 "EXPLAIN takes SELECT, INSERT or CREATE TABLE AS. No other statement runs a job."
             )
         bare = _bare(node := self._steps(tree))
-        return self.explained(
-            QueryPlan(self.planned(bare[0]) if bare else last_stage(self.planned(node)))
-        )
+        return self.explained(bare[0], needs_job=False) if bare else self.explained(node)
 
     # Writing
 
     def _insertion(self, tree: Any) -> tuple[n.Node, Table, str | None]:
         only(tree, "this", "expression", "overwrite", "with_")
-        listed = isinstance(tree.this, exp.Schema)
-        target = tree.this.this if listed else tree.this
+        target = target_of(tree)
         if not isinstance(target, exp.Table) or not tree.expression:
-            refuse(
-                tree,
-                "Write INSERT INTO table SELECT ..., or INSERT OVERWRITE TABLE table SELECT ...",
-            )
+            rule = "Write INSERT INTO table SELECT ..., or INSERT OVERWRITE TABLE table SELECT ..."
+            refuse(tree, rule)
         only(target, "this", "db", "partition")
         table = self._catalog.table_at(target)
         fixed = writing.fixed_partition(table, target.args.get("partition"))
         rows = Queries(self._catalog).with_views(tree).query(tree.expression)
-        with blaming(offset_of(tree.expression)):
-            lines = writing.as_lines(rows, table, fixed, tree.this.expressions if listed else [])
+        with errors_at(tree.expression):
+            lines = writing.as_lines(rows, table, fixed, tree.this.expressions)
         return lines, table, writing.fixed_folder(table, fixed)
 
-    def _insert(self, tree: Any, execution: Execution) -> Result:
-        return self._write(*self._insertion(tree), bool(tree.args.get("overwrite")), execution)
-
     def _write(
-        self,
-        lines: n.Node,
-        table: Table,
-        folder: str | None,
-        overwrite: bool,
-        execution: Execution,
-        is_new: bool = False,
+        self, lines: n.Node, table: Table, folder: str | None, tree: Any, execution: Execution
     ) -> Result:
-        """Run the query, and put its rows into the table, which is created if it `is_new`."""
+        """Run the query of INSERT or CREATE TABLE AS, and put its rows into the table."""
+        overwrite = bool(tree.args.get("overwrite"))
         writing.refuse_unwritable(self._catalog, table, overwrite)
         result = self.query(lines, execution)
         with changing(self._catalog.storage, self._catalog.locks) as change:
             written = writing.write_parts(result.runs[-1].parts, table, change.staged)
             change.publish(table, written if folder is None else [folder], overwrite)
-            if is_new:
+            if isinstance(tree, exp.Create):
                 change.update.new_tables.append(table)
         return result.told(f"Wrote {many(len(result.output), 'row')} to {table}.{change.note}")
 
     # Databases and tables
 
-    def _create(self, tree: Any, execution: Execution) -> Result:
+    def _create(self, tree: Any, execution: Execution) -> Result | str:
         if tree.kind in ("DATABASE", "SCHEMA"):
-            return self.done(create_database(self._catalog, tree))
+            return create_database(self._catalog, tree)
         if tree.kind != "TABLE":
-            refuse(
-                tree,
-                f"CREATE {tree.kind} is not supported. Use CREATE TABLE ... AS SELECT, or WITH.",
-                tree.kind,
-            )
+            advice = "Use CREATE TABLE ... AS SELECT, or WITH."
+            refuse(tree, f"CREATE {tree.kind} is not supported. {advice}", tree.kind)
         only(tree, "this", "kind", "exists", "properties", "expression")
-        name, catalog = (
-            tree.this.this if isinstance(tree.this, exp.Schema) else tree.this,
-            self._catalog,
-        )
+        name, catalog = target_of(tree), self._catalog
         only(name, "this", "db")
-        with blaming(offset_of(name)):
+        with errors_at(name):
             table = Table(catalog.database_named(name.db), checked_name(name))
         definition = Definition(table, tree, self.path)
         if catalog.find(table.database, table.name):
             if not tree.args.get("exists"):
-                refuse(
-                    name,
-                    f"The table {table} exists. Write IF NOT EXISTS, or first DROP TABLE {table}.",
-                )
-            return self.done(f"The table {table} was there already.")
+                advice = f"Write IF NOT EXISTS, or first DROP TABLE {table}."
+                refuse(name, f"The table {table} exists. {advice}")
+            return f"The table {table} was there already."
         catalog.refuse_taken_folder(table)
         if tree.expression:
             return self._create_as(tree, definition, execution)
         catalog.metastore.add_table(definition.checked())
-        return self.done(f"Made the table {table}.")
+        return f"Made the table {table}."
 
     def _create_as(self, tree: Any, definition: Definition, execution: Execution) -> Result:
         table, rows = definition.table, self._steps(tree.expression)
         if table.columns or table.partitioned_by or table.external:
-            refuse(
-                tree,
-                "AS SELECT makes a plain managed table, with the query's columns. Create the "
-                "table, then INSERT.",
-            )
+            problem = "AS SELECT makes a plain managed table, with the query's columns."
+            refuse(tree, f"{problem} Create the table, then INSERT.")
         table.columns = [
             Field(c.text, t.STRING if c.type == t.NULL else c.type) for c in rows.columns
         ]
         lines = writing.as_lines(rows, definition.checked(), {}, [])
-        return self._write(lines, table, "", False, execution, is_new=True)
+        return self._write(lines, table, "", tree, execution)
 
-    def _command(self, command: str, **parts: Any) -> Result:
+    def _command(self, command: str, **parts: Any) -> Result | str:
         catalog = self._catalog
         if command == "SET":
             return self._set(parts["name"], parts["value"])
         if command == "USE":
             catalog.database = catalog.database_named(parts["database"])
-            return self.done(f"Now using the database {catalog.database}.")
+            return f"Now using the database {catalog.database}."
         return Result.listing("Hive", *listing(catalog, command, **parts))
 
-    def _set(self, name: str, value: str | None) -> Result:
+    def _set(self, name: str, value: str | None) -> str:
         known = _SETTINGS | _ALWAYS
         if name.startswith("hive.") and name not in known:
-            raise QueryError(
-                f"The property {name} is not "
-                f"supported.{suggestion(name, known, 0.8) or ' Leave it out.'}"
-            )
+            advice = suggestion(name, known, 0.8) or " Leave it out."
+            raise QueryError(f"The property {name} is not supported.{advice}")
         if value is not None and _ALWAYS.get(name, "").lower() not in ("", value.strip().lower()):
             raise QueryError(f"{name} is always {_ALWAYS[name]} here. Leave it out.")
         return self.setting(name, value and value.strip())
 
     def check_settings(self, conf: Config) -> None:
-        conf.get_bool("hive.map.aggr"), conf.get_bool(_AUTO_JOIN), conf.get_int(_SMALL_BYTES)
-        conf.get_bool(HEADER)
+        for name in _COMBINES, _AUTO_JOIN, HEADER:
+            conf.get_bool(name)
+        conf.get_int(_SMALL_BYTES)
 
 
 def _bare(node: n.Node) -> tuple[n.Node, int | None] | None:
-    """For SELECT * of a table, or of whole partitions: the scan, and any limit."""
+    """Return the scan and any limit, if the query is SELECT * of a table or whole partitions."""
     if not isinstance(node, n.Project):
         return None
-    scan, limit = (
-        (node.child.child, node.child.count)
-        if isinstance(node.child, n.Limit)
-        else (node.child, None)
-    )
-    return (
-        (scan, limit)
-        if isinstance(scan, n.Scan) and list(node.exprs.values()) == scan.columns
-        else None
-    )
+    scan, limit = node.child, None
+    if isinstance(scan, n.Limit):
+        limit, scan = scan.count, scan.child
+    if isinstance(scan, n.Scan) and list(node.exprs.values()) == scan.columns:
+        return scan, limit
+    return None

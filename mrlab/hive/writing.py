@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from mrlab.errors import OutputError, QueryError, RuleError, blaming
+from mrlab.errors import OutputError, QueryError, RuleError
 from mrlab.errors.messages import suggestion
 from mrlab.formats.files import is_local, locate
 from mrlab.formats.store import Part
@@ -16,7 +16,7 @@ from mrlab.hive.catalog import Catalog
 from mrlab.hive.expressions import Scope
 from mrlab.hive.functions import bucket_of
 from mrlab.hive.metastore import Field, Table
-from mrlab.hive.parsing import offset_of, refuse
+from mrlab.hive.parsing import errors_at, refuse
 from mrlab.hive.storage import partition_folder, refuse_other_case
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
@@ -27,20 +27,20 @@ MOST_PARTITIONS = 1000  # that one statement makes, as in Hive
 
 
 def fixed_partition(table: Table, clause: Any) -> dict[str, Const]:
-    """The values in PARTITION (day='mon', hour). A column without one takes it from each row."""
+    """Read the values in PARTITION (day='mon', hour). The other columns come from the rows."""
     fields = {field.name: field for field in table.partitioned_by}
     fixed: dict[str, Const] = {}
     from_rows: list[str] = []
-    for item in clause.expressions if clause else ():
+    if not clause:
+        return fixed
+    for item in clause.expressions:
         name = (item.this if isinstance(item, exp.EQ) else item).name.lower()
         if name not in fields or name in fixed:
-            hint = (
-                suggestion(name, fields.keys() - fixed)
-                or f" It has {', '.join(fields) or 'no partitions'}."
-            )
-            refuse(item, f"{table} has no further partition column {name}.{hint}")
+            others = f" It has {', '.join(fields) or 'no partitions'}."
+            advice = suggestion(name, fields.keys() - fixed) or others
+            refuse(item, f"{table} has no further partition column {name}.{advice}")
         if isinstance(item, exp.EQ):
-            with blaming(offset_of(item.expression)):
+            with errors_at(item.expression):
                 value = op.cast(Scope([], "PARTITION").expr(item.expression), fields[name].type)
                 if not isinstance(value, Const) or value.value in (None, ""):
                     raise QueryError(f"{name} needs a value of type {fields[name].type}.")
@@ -48,55 +48,33 @@ def fixed_partition(table: Table, clause: Any) -> dict[str, Const]:
         else:
             from_rows.append(name)
     if from_rows != [name for name in fields if name in from_rows]:
-        refuse(
-            clause,
-            f"Name these columns, and select them, in the table's order: {', '.join(fields)}.",
-        )
+        order = ", ".join(fields)
+        refuse(clause, f"Name these columns, and select them, in the table's order: {order}.")
     return fixed
 
 
 def fixed_folder(table: Table, fixed: dict[str, Const]) -> str | None:
-    """The one partition that is written, unless the rows decide."""
-    if len(fixed) < len(table.partitioned_by):
+    """Name the one partition that is written, or give None if the rows decide."""
+    fields = table.partitioned_by
+    if len(fixed) < len(fields):
         return None
-    return partition_folder(
-        table.partitioned_by, [fixed[f.name].value for f in table.partitioned_by]
-    )
+    return partition_folder(fields, [fixed[field.name].value for field in fields])
 
 
 def as_lines(node: n.Node, table: Table, fixed: dict[str, Const], names: Sequence[Any]) -> n.Node:
-    """Steps that make each row its partition's folder and a line of the table."""
+    """Add the steps that turn each row into its partition's folder and a line of the table."""
     values = _values_for(node, table, fixed, names)
     if table.buckets:
         bucket = bucket_of([values[name] for name in table.clustered_by], table.buckets)
         keys = [n.SortKey(values[name], descending) for name, descending in table.sorted_by]
-        node = n.Sort(node, keys, bucket, reducers=table.buckets)
-    syntax, types, partitioned_by = (
-        table.syntax,
-        [f.type for f in table.columns],
-        table.partitioned_by,
-    )
-    folder = lenient(lambda *row: partition_folder(partitioned_by, row))
-    line = lenient(lambda *row: syntax.line(row, types))
-    return n.project(
-        node,
-        [
-            call(
-                "folder",
-                t.STRING,
-                folder,
-                [values[f.name] for f in partitioned_by],
-                "the partition",
-            ),
-            call(
-                "line",
-                t.STRING,
-                line,
-                [values[f.name] for f in table.columns],
-                f"the row as text for {table}",
-            ),
-        ],
-    )
+        node = n.Sort([node], keys, bucket, reducers=table.buckets)
+    syntax, types, partitions = table.syntax, [f.type for f in table.columns], table.partitioned_by
+    to_folder = lenient(lambda *row: partition_folder(partitions, row))
+    to_line = lenient(lambda *row: syntax.line(row, types))
+    in_path, in_file = [values[f.name] for f in partitions], [values[f.name] for f in table.columns]
+    folder = call("folder", t.STRING, to_folder, in_path, "the partition")
+    line = call("line", t.STRING, to_line, in_file, f"the row as text for {table}")
+    return n.project(node, [folder, line])
 
 
 def _values_for(
@@ -106,24 +84,20 @@ def _values_for(
     given = [name.name.lower() for name in names] or list(fields)
     for name in names:
         if name.name.lower() not in fields or given.count(name.name.lower()) > 1:
-            refuse(
-                name,
-                f"{table} has no further column "
-                f"{name.name}.{suggestion(name.name, fields) or ' Leave it out.'}",
-            )
+            advice = suggestion(name.name, fields) or " Leave it out."
+            refuse(name, f"{table} has no further column {name.name}.{advice}")
     if len(given) != len(node.columns):
         raise QueryError(
             f"This gives {len(node.columns)} columns, and {table} needs {len(given)}: "
             f"{', '.join(given)}."
         )
     found = dict(zip(given, node.columns, strict=True))
-    return {
-        name: _stored(found.get(name, op.literal(None)), f) for name, f in fields.items()
-    } | dict(fixed)
+    stored = {name: _stored(found.get(name, op.literal(None)), f) for name, f in fields.items()}
+    return {**stored, **fixed}
 
 
 def _stored(expr: Expr, field: Field) -> Expr:
-    """Hive would wrap a number that is too large for its column."""
+    """Cast a value for its column. A number that is too large is refused, where Hive wraps it."""
     if expr.type not in t.NUMBERS or field.type not in t.BITS:
         return op.cast(expr, field.type)
     bound = 2 ** (t.BITS[field.type] - 1)
@@ -140,7 +114,7 @@ def _stored(expr: Expr, field: Field) -> Expr:
 
 
 def write_parts(parts: Sequence[Part], table: Table, staged: Path) -> list[str]:
-    """A file for each part and partition, named as Hive names them. Returns the partitions."""
+    """Write a file for each part and partition, as Hive names them, and list the partitions."""
     folders: dict[str, None] = {}
     header = (table.separators[0].join(f.name for f in table.columns) + "\n") * table.header
     for number, part in enumerate(parts):
@@ -151,7 +125,7 @@ def write_parts(parts: Sequence[Part], table: Table, staged: Path) -> list[str]:
             is_new = not path.exists()
             try:
                 with path.open("a", encoding=table.encoding, newline="") as file:
-                    file.write(header * is_new)
+                    file.write(header if is_new else "")
                     file.writelines(line + "\n" for _, line in pairs)
             except UnicodeError as error:
                 raise OutputError(

@@ -14,7 +14,7 @@ __all__ = ["Grunt"]
 
 
 def __getattr__(name: str) -> Any:
-    """A task imports this package too, perhaps on a machine without lark."""
+    """Import lark late, because tasks import this package on machines that lack it."""
     if name != "Grunt":
         raise AttributeError(f"module 'mrlab.pig' has no attribute {name!r}")
     from mrlab.pig.grunt import Grunt

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from mrlab.errors import QueryError, blaming
+from mrlab.errors import QueryError
 from mrlab.errors.messages import suggestion
 from mrlab.pig import functions
-from mrlab.pig.parsing import offset_of, refuse, text_of
+from mrlab.pig.parsing import errors_at, refuse, text_of
 from mrlab.pig.schemas import TYPES
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
@@ -16,11 +16,12 @@ from mrlab.relational.casts import single
 from mrlab.relational.closures import compiled
 from mrlab.relational.expressions import Column, Const, Evaluate, Expr, Row, call, strict
 from mrlab.relational.functions import Function
+from mrlab.relational.names import hint
 from mrlab.relational.types import Type
 
 
 def place_of(token: str, names: Sequence[str], owner: str) -> int:
-    """Of `$2` or a name. After a join, `a::id` may be written `id` if no other field is."""
+    """Find a field by its name or `$` number. `a::id` may be written `id` if no other is."""
     if token.startswith("$"):
         if int(token[1:]) >= len(names):
             raise QueryError(f"{owner} has {len(names)} fields, from $0 to ${len(names) - 1}.")
@@ -28,9 +29,7 @@ def place_of(token: str, names: Sequence[str], owner: str) -> int:
     found = [at for at, name in enumerate(names) if name == token]
     found = found or [at for at, name in enumerate(names) if name.endswith(f"::{token}")]
     if len(found) > 1:
-        options = dict.fromkeys(
-            names[at] if names.count(names[at]) == 1 else f"${at}" for at in found
-        )
+        options = [names[at] if names.count(names[at]) == 1 else f"${at}" for at in found]
         raise QueryError(f"Several fields are named {token}. Write {' or '.join(options)}.")
     if not found:
         known = [name or f"${at}" for at, name in enumerate(names)]
@@ -40,7 +39,7 @@ def place_of(token: str, names: Sequence[str], owner: str) -> int:
 
 
 def field_of(row: Expr, token: str, owner: str) -> Expr:
-    """Of a tuple. In one without a schema, a field that is not there is NULL."""
+    """Take a field of a tuple. If that has no schema, a field that is not there is NULL."""
     if row.type.name == "struct":
         return op.field(row, _place_in(row.type, token, owner))
     if not token.startswith("$"):
@@ -48,15 +47,13 @@ def field_of(row: Expr, token: str, owner: str) -> Expr:
             f"{owner} has no schema, so its fields are $0, $1 and so on. Name them with AS."
         )
     place = int(token[1:])
-    at = strict(
-        lambda fields: fields[place] if isinstance(fields, tuple) and place < len(fields) else None
-    )
+    at = strict(lambda row: row[place] if isinstance(row, tuple) and place < len(row) else None)
     return call(f"field {place}", t.ANY, at, [row], token, (place,))
 
 
 @dataclass
 class Fields:
-    """What expressions over one relation mean."""
+    """This translates the expressions over one relation."""
 
     owner: str
     names: Sequence[str] | None  # None without a schema. Then the one column is the whole row
@@ -68,15 +65,14 @@ class Fields:
         while tree.data in ("arithmetic", "connective"):
             links.append(tree)
             tree = tree.children[0]
-        with blaming(offset_of(tree)):
+        with errors_at(tree):
             result: Expr = getattr(self, f"_{tree.data}")(*tree.children)
         for link in reversed(links):
-            with blaming(offset_of(link)):
+            with errors_at(link):
                 result = getattr(self, f"_{link.data}")(result, *link.children[1:])
         return result
 
     def place(self, token: str) -> int:
-        """Find a field by its name or its `$` number."""
         if token in self._places:
             return self._places[token]
         return place_of(token, self.names or (), self.owner)
@@ -86,7 +82,7 @@ class Fields:
         return t.unique_places(self.names or ())
 
     def row(self) -> Expr:
-        """All the fields, as a tuple."""
+        """Return all the fields as one tuple."""
         return self.columns[0] if self.names is None else op.struct(self.names, self.columns)
 
     def _star(self, token: Any) -> Expr:
@@ -100,9 +96,8 @@ class Fields:
         except QueryError:
             for name, column in zip(self.names, self.columns, strict=True):
                 if column.type.name == "array" and token in column.type.parts[0].fields:
-                    raise QueryError(
-                        f"{token} is inside the bag {name}. Write {name}.{token}."
-                    ) from None
+                    problem = f"{token} is inside the bag {name}. Write {name}.{token}."
+                    raise QueryError(problem) from None
             raise
 
     def _literal(self, token: Any) -> Expr:
@@ -111,18 +106,11 @@ class Fields:
         if token.type != "NUMBER":
             return op.literal({"NULL": None, "TRUE": True, "FALSE": False}[token.type])
         digits, suffix = token.rstrip("lLfF"), token[-1].lower()
-        if digits.removeprefix("-").isdecimal() and len(digits) < 20 and suffix != "f":
-            return (
-                Const(t.BIGINT, digits, int(digits)) if suffix == "l" else op.literal(int(digits))
-            )
-        return (
-            Const(t.FLOAT, digits, single(float(digits)))
-            if suffix == "f"
-            else op.literal(float(digits))
-        )
-
-    def _pair(self, left: Any, right: Any) -> list[Expr]:
-        return alike(self.expr(left), self.expr(right))
+        if suffix == "f":
+            return Const(t.FLOAT, digits, single(float(digits)))
+        if not digits.removeprefix("-").isdecimal() or len(digits) >= 20:
+            return op.literal(float(digits))
+        return Const(t.BIGINT, digits, int(digits)) if suffix == "l" else op.literal(int(digits))
 
     def _arithmetic(self, left: Expr, sign: str, right: Any) -> Expr:
         first, second = alike(left, self.expr(right))
@@ -136,7 +124,8 @@ class Fields:
         return op.arithmetic(str(sign), first, second)
 
     def _compare(self, left: Any, sign: str, right: Any) -> Expr:
-        return op.compare("=" if sign == "==" else str(sign), *self._pair(left, right))
+        sides = alike(self.expr(left), self.expr(right))
+        return op.compare("=" if sign == "==" else str(sign), *sides)
 
     def _among(self, value: Any, *options: Any) -> Expr:
         expr = self.expr(value)
@@ -144,16 +133,14 @@ class Fields:
 
     def _matches(self, left: Any, right: Any) -> Expr:
         text, pattern = self.expr(left), self.expr(right)
-        return replace(
-            functions.MATCHES("MATCHES", [text, pattern]),
-            text=f"{text.text} MATCHES {pattern.text}",
-        )
+        made = functions.MATCHES("MATCHES", [text, pattern])
+        return replace(made, text=f"{text.text} MATCHES {pattern.text}")
 
     def _connective(self, left: Expr, word: str, right: Any) -> Expr:
         return op.connective(word.upper(), _as_condition(left), self.condition(right))
 
     def condition(self, tree: Any) -> Expr:
-        with blaming(offset_of(tree)):
+        with errors_at(tree):
             return _as_condition(self.expr(tree))
 
     def _negation(self, tree: Any) -> Expr:
@@ -191,16 +178,11 @@ class Fields:
     def _look_up(self, tree: Any, key: Any) -> Expr:
         items = self.expr(tree)
         items = op.cast(items, t.map_of(t.STRING, t.ANY)) if items.type.name != "map" else items
-        return call(
-            "look up",
-            items.type.parts[1],
-            strict(dict.get),
-            [items, op.literal(text_of(key))],
-            f"{items.text}#{key}",
-        )
+        args, text = [items, op.literal(text_of(key))], f"{items.text}#{key}"
+        return call("look up", items.type.parts[1], strict(dict.get), args, text)
 
     def _dot(self, tree: Any, *references: Any) -> Expr:
-        """Fields of a tuple, or of each tuple in a bag."""
+        """Take fields of a tuple, or of each tuple in a bag."""
         tokens = [str(reference.children[0]) for reference in references]
         self._refuse_relation(tree, tokens[0])
         whole = self.expr(tree)
@@ -208,11 +190,10 @@ class Fields:
         if whole.type.name not in ("array", "struct", "tuple", "bytearray"):
             raise QueryError(f"{whole.text} is neither a bag nor a tuple, so it has no fields.")
         row = Column(whole.type.parts[0], whole.text) if whole.type.name == "array" else whole
-        with blaming(offset_of(references[0])):
+        with errors_at(references[0]):
             fields = [field_of(row, token, whole.text) for token in tokens]
-        picked = op.struct(
-            [each.text.rpartition(".")[2].lstrip("$0123456789") for each in fields], fields
-        )
+        names = [each.text.rpartition(".")[2].lstrip("$0123456789") for each in fields]
+        picked = op.struct(names, fields)
         if not isinstance(row, Column) or row is whole:
             return replace(fields[0] if len(fields) == 1 else picked, text=text)
         pick = compiled(picked, [row])
@@ -221,13 +202,10 @@ class Fields:
         return call(f"each {tokens}", t.array_of(picked.type), each, [whole], text, places)
 
     def _refuse_relation(self, tree: Any, field: str) -> None:
-        """In SQL, a.b is a table's column. In Pig, it looks inside a bag or a tuple."""
+        """Refuse SQL's `table.column`, because in Pig a dot looks inside a bag or a tuple."""
         name, own = str(tree.children[0]), self.names or ()
-        if (
-            tree.data != "reference"
-            or name[0] == "$"
-            or any(name in (n, n.rpartition("::")[2]) for n in own)
-        ):
+        is_field = any(name in (each, each.rpartition("::")[2]) for each in own)
+        if tree.data != "reference" or name[0] == "$" or is_field:
             return
         if f"{name}::{field}" in own:
             raise QueryError(f"After a join, write {name}::{field}.")
@@ -236,16 +214,11 @@ class Fields:
 
     def _call(self, name: str, *trees: Any) -> Expr:
         if name not in self.functions:
-            hint = (
-                suggestion(name, self.functions, 0.75)
-                or f" For one in Python, first write DEFINE {name} {name};"
-            )
-            hint = (
-                " FLATTEN can stand only directly in GENERATE."
-                if name.upper() == "FLATTEN"
-                else hint
-            )
-            raise QueryError(f"There is no function {name}.{hint}")
+            define = f" For one in Python, first write DEFINE {name} {name};"
+            advice = suggestion(name, self.functions, 0.75) or define
+            if name.upper() == "FLATTEN":
+                advice = " FLATTEN can stand only directly in GENERATE."
+            raise QueryError(f"There is no function {name}.{advice}")
         return self.functions[name](str(name), list(map(self.expr, trees)))
 
 
@@ -283,7 +256,7 @@ def _chosen(cases: Sequence[tuple[Expr, Expr]], otherwise: Expr) -> Expr:
 
 
 def alike(left: Expr, right: Expr) -> list[Expr]:
-    """A field without a type takes that of the other side. Text never counts as a number."""
+    """Cast two sides to one type. Unlike in Hive, text is never read as a number."""
     if {left.type, right.type} & set(t.NUMBERS) and t.STRING in (left.type, right.type):
         text = left if left.type == t.STRING else right
         raise QueryError(
@@ -296,17 +269,13 @@ def alike(left: Expr, right: Expr) -> list[Expr]:
 
 
 def type_in(tree: Any) -> Type:
-    """Of a field in a schema."""
     if tree is None:
         return t.ANY
     if tree.data == "simple_type":
         name = tree.children[0]
         if name.lower() not in TYPES:
-            hint = suggestion(name, TYPES) or f" There are {', '.join(TYPES)}."
-            refuse(
-                name,
-                f"{name} is no type.{' Text is chararray.' if name.lower() == 'string' else hint}",
-            )
+            advice = " Text is chararray." if name.lower() == "string" else hint(name, TYPES)
+            refuse(name, f"{name} is no type.{advice}")
         return TYPES[name.lower()]
     if tree.data == "map_type":
         return t.map_of(t.STRING, type_in(tree.children[0] if tree.children else None))

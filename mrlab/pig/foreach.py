@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mrlab.errors import QueryError, blaming
+from mrlab.errors import QueryError
 from mrlab.pig import functions
 from mrlab.pig.expressions import Fields, field_of, schema_in
-from mrlab.pig.parsing import offset_of
+from mrlab.pig.parsing import errors_at
 from mrlab.pig.relation import Relation, with_schema, without_schema
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
@@ -37,35 +37,35 @@ class _Piece(NamedTuple):
 
 
 def foreach(relation: Relation, items: Sequence[Any], known: Mapping[str, Function]) -> Relation:
-    """If a group's bag is only counted or summed, no one need ever hold it."""
+    """Translate FOREACH. If a group's bag is only counted or summed, it is never built."""
     node = relation.node
-    plain = _Generation(relation.fields(known), items)  # this also finds any slip
+    plain = _Generation(relation.fields(known), items)  # this also finds any mistake
     if isinstance(node, n.CoGroup) and len(node.bags) == 1:
-        fields = _Aggregating(
-            relation.alias, relation.names, node.columns, known, relation.inputs[0]
-        )
-        lean, bag = _Generation(fields, items), node.bags[0]
+        alias, grouped, bag = relation.alias, relation.inputs[0], node.bags[0]
+        fields = _Aggregating(alias, relation.names, node.columns, known, grouped)
+        lean = _Generation(fields, items)
         if bag.column not in lean.used():
             reducers = 1 if isinstance(bag.key, Const) else node.reducers
-            return lean.over(
-                n.Group(bag.child, {node.key: bag.key}, fields.aggregates, reducers=reducers)
-            )
+            group = n.Group(node.inputs, {node.key: bag.key}, fields.aggregates, reducers=reducers)
+            return lean.over(group)
     return plain.over(node)
 
 
 @dataclass
 class _Aggregating(Fields):
-    """Reads COUNT(bag) and SUM(bag.field) as aggregates over the rows that were grouped."""
+    """This reads COUNT(bag) and SUM(bag.field) as aggregates over the rows that were grouped."""
 
     grouped: Relation
     aggregates: list[Aggregate] = field(default_factory=list)
 
     def _call(self, name: str, *trees: Any) -> Expr:
         whole = super()._call(name, *trees)
-        is_built_in = (
-            name in functions.ALGEBRAIC and self.functions[name] is functions.FUNCTIONS[name]
-        )
-        if not is_built_in or not (value := self._value(trees[0])):
+        is_built_in = self.functions[name] is functions.FUNCTIONS.get(name)
+        if (
+            name not in functions.ALGEBRAIC
+            or not is_built_in
+            or not (value := self._value(trees[0]))
+        ):
             return whole
         if name == "COUNT_STAR":
             value = op.literal(1)
@@ -75,10 +75,10 @@ class _Aggregating(Fields):
         return self.aggregates[-1].column
 
     def _value(self, tree: Any) -> Expr | None:
-        """The first field of each tuple, if the argument is the bag or some of its fields."""
-        bag, token = (
-            (tree.children[0], tree.children[1].children[0]) if tree.data == "dot" else (tree, "$0")
-        )
+        """Return each tuple's first field, if the argument is the bag or some of its fields."""
+        bag, token = tree, "$0"
+        if tree.data == "dot":
+            bag, token = tree.children[0], tree.children[1].children[0]
         if bag.data != "reference" or self.expr(bag) is not self.columns[1]:
             return None
         return self._grouped_fields._reference(token)
@@ -95,7 +95,7 @@ class _Generation:
         self._pieces: list[_Piece] = []
         names: Counter[str | None] = Counter()
         for item in items:
-            with blaming(offset_of(item)):
+            with errors_at(item):
                 tree, schema = item.children
                 pieces = self._pieces_of(tree)
                 pieces = _renamed(pieces, schema_in(schema)) if schema else pieces
@@ -105,9 +105,8 @@ class _Generation:
                     raise QueryError(f"Two fields are named {pieces[-1].name}. Rename one.")
 
     def used(self) -> list[Column]:
-        return columns_in(
-            [*(piece.expr for piece in self._pieces), *(bag for bag, _ in self._flattened)]
-        )
+        exprs = [piece.expr for piece in self._pieces]
+        return columns_in(exprs + [bag for bag, _ in self._flattened])
 
     def _pieces_of(self, tree: Any) -> list[_Piece]:
         fields = self._fields
@@ -119,51 +118,48 @@ class _Generation:
         return [_Piece(self._name(tree), fields.expr(tree))]
 
     def _name(self, tree: Any) -> str:
-        """A field keeps its name. What is computed has none."""
+        """Return the name that a field keeps. What is computed has none."""
+        fields = self._fields
         if tree.data == "cast":
             return self._name(tree.children[1])
         if (
             tree.data == "dot"
             and len(tree.children) == 2
-            and self._fields.expr(tree).type.name != "array"
+            and fields.expr(tree).type.name != "array"
         ):
             return str(tree.children[1].children[0]).lstrip("$0123456789")
-        if tree.data == "reference" and self._fields.names:
-            return self._fields.names[self._place(tree)]
+        if tree.data == "reference" and fields.names:
+            fields.expr(tree)  # for its advice, if there is no such field
+            return fields.names[fields.place(tree.children[0])]
         return ""
-
-    def _place(self, reference: Any) -> int:
-        self._fields.expr(reference)  # for its advice, if there is no such field
-        return self._fields.place(reference.children[0])
 
     def _flat(self, expr: Expr, name: str) -> list[_Piece]:
         """A tuple becomes its fields. A bag becomes a row for each of its tuples."""
         row = expr.type.parts[0] if expr.type.name == "array" else expr.type
-        names: list[Any] = [f"{name}::" * bool(name and own) + own for own in row.fields]
+        names: list[Any] = [f"{name}::{own}" if name and own else own for own in row.fields]
         if expr.type.name == "struct":
             return [_Piece(own, op.field(expr, place)) for place, own in enumerate(names)]
         if expr.type.name != "array":
             return [_Piece(None if row == t.LOOSE else name, expr)]
-        added = [
-            Column(type, own or "field") for type, own in zip(row.parts, names, strict=True)
-        ] or [Column(t.LOOSE, "fields")]
+        added = [Column(type, own or "field") for type, own in zip(row.parts, names, strict=True)]
+        added = added or [Column(t.LOOSE, "fields")]
         nulls, loose = ((None,) * len(added),), row == t.LOOSE
-        rows = lenient(
-            lambda bag: nulls if bag is None else [(each,) for each in bag] if loose else bag
-        )
-        self._flattened.append((call(FLATTEN, t.LOOSE, rows, [expr]), added))
+
+        def rows(bag: Any) -> Any:
+            if bag is None:
+                return nulls
+            return [(each,) for each in bag] if loose else bag
+
+        self._flattened.append((call(FLATTEN, t.LOOSE, lenient(rows), [expr]), added))
         return list(map(_Piece, names or [None], added))
 
     def over(self, node: n.Node) -> Relation:
         for rows, added in self._flattened:
-            node = n.Explode(node, rows, added)
+            node = n.Explode([node], rows, added)
         if any(piece.name is None for piece in self._pieces):
-            return without_schema(
-                node, [e if name is None else op.struct([""], [e]) for name, e in self._pieces]
-            )
-        return with_schema(
-            node, [name or "" for name, _ in self._pieces], [expr for _, expr in self._pieces]
-        )
+            tuples = [e if name is None else op.struct([""], [e]) for name, e in self._pieces]
+            return without_schema(node, tuples)
+        return with_schema(node, *zip(*self._pieces, strict=True))
 
 
 def _only_if_null(first: Expr) -> Expr:

@@ -24,14 +24,8 @@ from mrlab.writables.types import plain
 
 Args = Sequence[Expr]
 
-ALGEBRAIC = {
-    "COUNT": "count",
-    "COUNT_STAR": "count",
-    "SUM": "sum",
-    "AVG": "avg",
-    "MIN": "min",
-    "MAX": "max",
-}
+ALGEBRAIC = {name: name.lower() for name in ("COUNT", "SUM", "AVG", "MIN", "MAX")}
+ALGEBRAIC["COUNT_STAR"] = "count"
 
 _ANNOTATED = {"int": BIGINT, "float": DOUBLE, "str": STRING, "bool": BOOLEAN, "tuple": t.LOOSE}
 _ANNOTATED |= {"list": t.array_of(t.LOOSE), "dict": t.map_of(STRING, t.ANY)}
@@ -47,7 +41,7 @@ def row_type(name: str, bag: Expr) -> Type:
 
 
 def refuse_unfit(name: str, row: Type, bag: Expr) -> None:
-    """An aggregate looks at the first field of each tuple."""
+    """Refuse a bag that an aggregate cannot take. It looks at the first field of each tuple."""
     if name.startswith("COUNT"):
         return
     if len(row.parts) > 1 or row == t.LOOSE:
@@ -58,7 +52,7 @@ def refuse_unfit(name: str, row: Type, bag: Expr) -> None:
 
 
 def _of_bag(name: str, args: Args) -> Expr:
-    """Where the bag is needed whole anyway. Else the planner gives the aggregate a combiner."""
+    """Aggregate a bag that is built anyway. `foreach` gives other aggregates a combiner."""
     count_arguments(name, args, 1, 1)
     refuse_unfit(name, row := row_type(name, args[0]), args[0])
     if name == "COUNT_STAR":
@@ -66,24 +60,14 @@ def _of_bag(name: str, args: Args) -> Expr:
     first = Column(row.parts[0] if row.parts else t.ANY, args[0].text)
     made = aggregate(ALGEBRAIC[name], first, name)
     value, aggregator = compiled(made.argument, [first]), made.aggregator
-    return call(
-        name,
-        made.column.type,
-        strict(lambda bag: aggregator.of(value(row or (None,)) for row in bag)),
-        args,
-        places=(IF_NULL,) if name == "COUNT" else (0,),
-    )
+    make = strict(lambda bag: aggregator.of(value(row or (None,)) for row in bag))
+    return call(name, made.column.type, make, args, places=(IF_NULL,) if name == "COUNT" else (0,))
 
 
 def _size(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, 1)
-    return call(
-        name,
-        BIGINT,
-        strict(lambda value: len(value) if hasattr(value, "__len__") else 1),
-        args,
-        places=() if args[0].type.is_complex else None,
-    )
+    make = strict(lambda value: len(value) if hasattr(value, "__len__") else 1)
+    return call(name, BIGINT, make, args, places=() if args[0].type.is_complex else None)
 
 
 def _is_empty(name: str, args: Args) -> Expr:
@@ -94,13 +78,13 @@ def _is_empty(name: str, args: Args) -> Expr:
 
 
 def tokenize(text: str, between: str = ' ",()*') -> tuple[tuple[str], ...]:
-    """
+    """Cut a text into a bag of words.
+
     >>> tokenize("to be, (or")
     (('to',), ('be',), ('or',))
     """
-    return tuple(
-        (word,) for word in re.findall(f"[^{re.escape(between)}]+" if between else ".+", text)
-    )
+    words = re.findall(f"[^{re.escape(between)}]+" if between else ".+", text)
+    return tuple(zip(words))
 
 
 def _split(text: str, by: str = r"\s", most: int = 0) -> tuple[str, ...]:
@@ -114,18 +98,11 @@ def _substring(text: str, start: int, stop: int) -> str | None:
     return text[start:stop] if 0 <= start <= min(stop, len(text)) else None
 
 
-def _extracted(text: str, pattern: str, number: int) -> str | None:
-    return f.group(match, number) if (match := f.regex(pattern).search(text)) else None
-
-
 def _to_bag(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, math.inf)
-    rows = op.unified(
-        [a if a.type.name in ("struct", "tuple") else op.struct([""], [a]) for a in args]
-    )
-    return call(
-        name, t.array_of(rows[0].type), lenient(lambda *all: tuple(filter(None, all))), rows
-    )
+    tuples = [a if a.type.name in ("struct", "tuple") else op.struct([""], [a]) for a in args]
+    rows, make = op.unified(tuples), lenient(lambda *rows: tuple(filter(None, rows)))
+    return call(name, t.array_of(rows[0].type), make, rows)
 
 
 def _to_tuple(name: str, args: Args) -> Expr:
@@ -135,15 +112,12 @@ def _to_tuple(name: str, args: Args) -> Expr:
 
 def _bag_to_string(name: str, args: Args) -> Expr:
     def joined(bag: Any, between: str = "_") -> str:
-        return between.join(
-            "null" if value is None else as_text(value) for row in bag for value in row
-        )
+        return between.join("null" if v is None else as_text(v) for row in bag for v in row)
 
     count_arguments(name, args, 1, 2)
     row_type(name, args[0])
-    return call(
-        name, STRING, strict(joined), [args[0], *(op.cast(arg, STRING) for arg in args[1:])]
-    )
+    between = [op.cast(arg, STRING) for arg in args[1:]]
+    return call(name, STRING, strict(joined), [args[0], *between])
 
 
 def _top(name: str, args: Args) -> Expr:
@@ -151,14 +125,11 @@ def _top(name: str, args: Args) -> Expr:
         return tuple(heapq.nlargest(count, bag, key=lambda row: sortable(row[place : place + 1])))
 
     count_arguments(name, args, 3, 3)
-    row = row_type(name, args[2])
-    if row.parts and getattr(args[1], "value", None) not in range(len(row.parts)):
-        raise QueryError(
-            f"Write TOP(how many, the field's number from 0 to {len(row.parts) - 1}, bag)."
-        )
-    return call(
-        name, args[2].type, strict(largest), [op.cast(args[0], INT), op.cast(args[1], INT), args[2]]
-    )
+    count, place, bag = args
+    width = len(row_type(name, bag).parts)
+    if width and getattr(place, "value", None) not in range(width):
+        raise QueryError(f"Write TOP(how many, the field's number from 0 to {width - 1}, bag).")
+    return call(name, bag.type, strict(largest), [op.cast(count, INT), op.cast(place, INT), bag])
 
 
 FUNCTIONS: dict[str, Function] = {
@@ -172,12 +143,8 @@ FUNCTIONS: dict[str, Function] = {
     "TOKENIZE": scalar(
         tokenize, t.array_of(t.struct_of({"token": STRING})), STRING, STRING, optional=1
     ),
-    "CONCAT": f.concat,
-    "LOWER": scalar(str.lower, STRING, STRING),
-    "UPPER": scalar(str.upper, STRING, STRING),
+    **{name.upper(): function for name, function in f.IN_BOTH_LANGUAGES.items()},
     "TRIM": scalar(str.strip, STRING, STRING),
-    "LTRIM": scalar(lambda text: text.lstrip(" "), STRING, STRING),
-    "RTRIM": scalar(lambda text: text.rstrip(" "), STRING, STRING),
     "SUBSTRING": scalar(_substring, STRING, STRING, INT, INT),
     "INDEXOF": scalar(str.find, INT, STRING, STRING, INT, optional=1),
     "LAST_INDEX_OF": scalar(str.rfind, INT, STRING, STRING),
@@ -185,23 +152,19 @@ FUNCTIONS: dict[str, Function] = {
     "ENDSWITH": scalar(str.endswith, BOOLEAN, STRING, STRING),
     "REPLACE": scalar(f.replaced, STRING, STRING, PATTERN, STRING),
     "STRSPLIT": scalar(_split, t.LOOSE, STRING, PATTERN, INT, optional=2),
-    "REGEX_EXTRACT": scalar(_extracted, STRING, STRING, PATTERN, INT),
-    "ABS": f.of_own_type(abs),
+    "REGEX_EXTRACT": scalar(f.extracted, STRING, STRING, PATTERN, INT),
     "ROUND": scalar(lambda x: math.floor(x + 0.5), BIGINT, DOUBLE),
     "ROUND_TO": scalar(round, DOUBLE, DOUBLE, INT),
     "FLOOR": scalar(lambda x: float(math.floor(x)), DOUBLE, DOUBLE),
     "CEIL": scalar(lambda x: float(math.ceil(x)), DOUBLE, DOUBLE),
-    "SQRT": scalar(math.sqrt, DOUBLE, DOUBLE),
-    "EXP": scalar(math.exp, DOUBLE, DOUBLE),
     "LOG": scalar(math.log, DOUBLE, DOUBLE),
-    "LOG10": scalar(math.log10, DOUBLE, DOUBLE),
 }
 
 MATCHES = scalar(lambda text, by: f.regex(by).fullmatch(text) is not None, BOOLEAN, STRING, PATTERN)
 
 
 def defined(function: Callable[..., Any]) -> Function:
-    """A Python function. What it returns has the type of its annotation, or else none."""
+    """Wrap a Python function. Its result has the type of its annotation, if there is one."""
     annotation = getattr(function, "__annotations__", {}).get("return", "")
     written = annotation.__name__ if isinstance(annotation, type) else str(annotation)
     result = _ANNOTATED.get(re.split(r"\W", written.removeprefix("typing.Optional["))[0], t.ANY)
@@ -211,14 +174,10 @@ def defined(function: Callable[..., Any]) -> Function:
         bags = [arg.type.name == "array" for arg in args]
 
         def apply(*values: Any) -> Any:
-            given = (
-                list(v) if bag and v is not None else v for v, bag in zip(values, bags, strict=True)
-            )
-            value = function(*given)
-            if (
-                isinstance(value, list | set | Iterator) != (result.name == "array")
-                and value is not None
-            ):
+            pairs = zip(values, bags, strict=True)
+            value = function(*[list(v) if bag and v is not None else v for v, bag in pairs])
+            is_bag = isinstance(value, list | set | Iterator)
+            if value is not None and is_bag != (result.name == "array"):
                 raise RuleError(
                     f"{name} returned {brief(value)}. A function gives a bag if, and only if, it "
                     "is annotated `-> list`."
@@ -226,9 +185,8 @@ def defined(function: Callable[..., Any]) -> Function:
             return _as_pig(value)
 
         # Not `call`, which would run a function of constants before STORE or DUMP.
-        made = Call(
-            t.ANY, f"{name}({listed(args)})", f"{name} {id(function)}", lenient(apply), tuple(args)
-        )
+        text = f"{name}({listed(args)})"
+        made = Call(t.ANY, text, f"{name} {id(function)}", lenient(apply), tuple(args))
         return replace(made, type=result) if result.is_complex else op.cast(made, result)
 
     return build
@@ -246,11 +204,9 @@ def _refuse_misfit(name: str, function: Callable[..., Any], count: int) -> None:
 
 
 def _as_pig(value: Any) -> Any:
-    """A list is a bag, whose items are tuples."""
+    """Turn a Python value into Pig's. A list becomes a bag, whose items are tuples."""
     value = plain(value)
     if isinstance(value, list | set | Iterator):
         items = sorted(value, key=sortable) if isinstance(value, set) else value
-        return tuple(
-            _as_pig(item) if isinstance(item, tuple) else (_as_pig(item),) for item in items
-        )
+        return tuple(_as_pig(item if isinstance(item, tuple) else (item,)) for item in items)
     return tuple(map(_as_pig, value)) if isinstance(value, tuple) else value

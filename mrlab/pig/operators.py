@@ -6,12 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
-from mrlab.errors import blaming
-from mrlab.errors.messages import suggestion
 from mrlab.formats.files import comma_separated
 from mrlab.pig.expressions import alike, schema_in
 from mrlab.pig.foreach import foreach
-from mrlab.pig.parsing import count_in, offset_of, refuse, text_of
+from mrlab.pig.parsing import count_in, errors_at, refuse, text_of
 from mrlab.pig.relation import Relation, with_schema, without_schema
 from mrlab.pig.schemas import PigText
 from mrlab.relational import nodes as n
@@ -19,7 +17,8 @@ from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.expressions import Column, Expr
 from mrlab.relational.functions import Function
-from mrlab.relational.sources import ALL_FIELDS, Delimited
+from mrlab.relational.names import hint
+from mrlab.relational.sources import ALL_FIELDS, Delimited, absolute
 
 
 def storage_in(tree: Any) -> PigText:
@@ -36,7 +35,7 @@ def storage_in(tree: Any) -> PigText:
 
 @dataclass
 class Operators:
-    """Translates one statement."""
+    """This translates the operator of one statement."""
 
     relations: Mapping[str, Relation]
     functions: Mapping[str, Function]
@@ -50,47 +49,38 @@ class Operators:
 
     def named(self, token: Any) -> Relation:
         if token not in self.relations:
-            hint = (
-                suggestion(token, self.relations)
-                or f" There are {', '.join(self.relations) or 'none yet'}."
-            )
-            refuse(token, f"There is no relation {token}.{hint}")
+            refuse(token, f"There is no relation {token}.{hint(token, self.relations)}")
         self.inputs.append(self.relations[token])
         return self.relations[token]
 
     def _load(self, path: Any, storage: Any, schema: Any) -> Relation:
-        with blaming(offset_of(path)):
+        with errors_at(path):
             place = self.path(text_of(path))
-        paths = [
-            each if "://" in each else os.path.abspath(os.path.expanduser(each))
-            for each in comma_separated([place])
-        ]
+        paths = map(absolute, comma_separated([place]))
         types = schema_in(schema) if schema else {ALL_FIELDS: t.LOOSE}
         name = os.path.basename(place.rstrip("/")) or place
         columns = list(map(Column, types.values(), types))
-        sources = [
-            Delimited(name, columns, storage_in(storage), {each: ()}, encoding=self.encoding)
-            for each in paths
-        ]
-        node = n.Union(list(map(n.Scan, sources)), columns) if sources[1:] else n.Scan(sources[0])
+        source = Delimited(name, columns, storage_in(storage), {}, encoding=self.encoding)
+        scans = [n.Scan(replace(source, folders={each: ()})) for each in paths]
+        node = n.Union(scans, columns) if scans[1:] else scans[0]
         return Relation(node, list(types) if schema else None)
 
     def _filter(self, name: Any, condition: Any) -> Relation:
         relation = self.named(name)
         conditions = op.conjuncts(relation.fields(self.functions).condition(condition))
-        return Relation(n.Filter(relation.node, conditions), relation.names)
+        return Relation(n.Filter([relation.node], conditions), relation.names)
 
     def _otherwise(self, name: Any, *conditions: Any) -> Relation:
-        """As in Pig, a tuple for which a condition is null goes to no branch."""
+        """Keep the tuples that meet no condition. As in Pig, a null condition drops a tuple."""
         relation = self.named(name)
         tests = map(relation.fields(self.functions).condition, conditions)
-        return Relation(n.Filter(relation.node, list(map(op.negation, tests))), relation.names)
+        return Relation(n.Filter([relation.node], list(map(op.negation, tests))), relation.names)
 
     def _foreach(self, name: Any, *items: Any) -> Relation:
         return foreach(self.named(name), items, self.functions)
 
     def _keys(self, relations: Sequence[Relation], trees: Sequence[Any]) -> list[list[Expr]]:
-        """For each relation its key's fields, with the same types in all."""
+        """Return the fields of each relation's key, with the same types in all."""
         keys = []
         for relation, tree in zip(relations, trees, strict=True):
             parts = tree.children if tree.data == "tuple" else [tree]
@@ -99,42 +89,25 @@ class Operators:
                 refuse(
                     tree, f"This key has {len(keys[-1])} fields, and the first has {len(keys[0])}."
                 )
-        with blaming(offset_of(trees[-1])):
-            types = [
-                reduce(lambda a, b: alike(a, b)[0], column).type
-                for column in zip(*keys, strict=True)
-            ]
-            return [
-                [op.keyed(op.cast(e, type)) for e, type in zip(key, types, strict=True)]
-                for key in keys
-            ]
+        with errors_at(trees[-1]):
+            return [list(map(op.keyed, key)) for key in _cast_alike(keys)]
 
     def _group(self, groupings: Any, parallel: Any) -> Relation:
-        names, trees, kinds = zip(
-            *(grouping.children for grouping in groupings.children), strict=True
-        )
+        names, trees, kinds = zip(*(each.children for each in groupings.children), strict=True)
         relations = list(map(self.named, names))
         whole = [not hasattr(tree, "data") for tree in trees]
         if any(whole) != all(whole):
             refuse(groupings, "Write ALL for every relation, or BY for every one.")
-        keys = [[op.literal("all")]] * len(names) if all(whole) else self._keys(relations, trees)
-        packed = [
-            op.struct([e.text.rpartition("::")[2] * isinstance(e, Column) for e in key], key)
-            if key[1:]
-            else key[0]
-            for key in keys
-        ]
-        bags = [
-            n.Bag(
-                each.node,
-                key,
-                each.row(),
-                Column(t.array_of(each.row().type), each.alias),
-                kind is not None and kind.type == "INNER",
-            )
-            for each, key, kind in zip(relations, packed, kinds, strict=True)
-        ]
-        node = n.CoGroup(Column(packed[0].type, "group"), bags, reducers=_reducers(parallel))
+        everything: list[Expr] = [op.literal("all")]
+        keys = [everything] * len(names) if all(whole) else self._keys(relations, trees)
+        bags = []
+        for each, key, kind in zip(relations, keys, kinds, strict=True):
+            fields = [e.text.rpartition("::")[2] if isinstance(e, Column) else "" for e in key]
+            packed = op.struct(fields, key) if key[1:] else key[0]
+            column = Column(t.array_of(each.row().type), each.alias)
+            bags.append(n.Bag(packed, each.row(), column, bool(kind) and kind.type == "INNER"))
+        inputs, group = [each.node for each in relations], Column(bags[0].key.type, "group")
+        node = n.CoGroup(inputs, group, bags, reducers=_reducers(parallel))
         return Relation(node, ["group", *map(str, names)])
 
     def _join(self, inputs: Any, using: Any, parallel: Any) -> Relation:
@@ -143,36 +116,24 @@ class Operators:
             refuse(inputs, "An outer join has two relations: JOIN a BY key LEFT OUTER, b BY key.")
         kind = sides[0].lower() if sides[0] else "inner"
         if using and (text_of(using) != "replicated" or kind in ("right", "full")):
-            refuse(
-                using,
-                "There is only USING 'replicated', for an inner or a left join, with the small "
-                "relation last.",
-            )
+            problem = "There is only USING 'replicated', for an inner or a left join"
+            refuse(using, f"{problem}, with the small relation last.")
         relations = self._apart(names)
         padded = {"left": relations[1:], "right": relations[:1], "full": relations}.get(kind, [])
         if unknown := [each.alias for each in padded if each.names is None]:
-            refuse(
-                inputs,
-                f"An outer join must know how many fields to fill with null. Give {unknown[0]} "
-                "a schema.",
-            )
+            problem = "An outer join must know how many fields to fill with null."
+            refuse(inputs, f"{problem} Give {unknown[0]} a schema.")
         (first, *others), node = self._keys(relations, trees), relations[0].node
+        small, reducers = 1 if using else None, _reducers(parallel)
         for relation, key in zip(relations[1:], others, strict=True):
             pairs = list(zip(first, key, strict=True))
-            node = n.Join(
-                (node, relation.node),
-                kind,
-                pairs,
-                small=1 if using else None,
-                reducers=_reducers(parallel),
-            )
+            node = n.Join((node, relation.node), kind, pairs, small=small, reducers=reducers)
         return _side_by_side(node, relations)
 
     def _cross(self, *names: Any) -> Relation:
         relations = self._apart(names)
-        return _side_by_side(
-            reduce(lambda a, b: n.Join((a, b), "inner"), (r.node for r in relations)), relations
-        )
+        node = reduce(lambda a, b: n.Join((a, b), "inner"), (each.node for each in relations))
+        return _side_by_side(node, relations)
 
     def _apart(self, names: Sequence[Any]) -> list[Relation]:
         for at, name in enumerate(names):
@@ -186,46 +147,36 @@ class Operators:
         relation, keys = self.named(name), []
         fields = relation.fields(self.functions)
         for tree, way in (key.children for key in sort_keys.children):
-            with blaming(offset_of(tree)):
+            with errors_at(tree):
                 expr = op.keyed(fields.expr(tree))
             keys.append(n.SortKey(expr, way is not None and way.type == "DESC"))
-        return Relation(n.Sort(relation.node, keys, reducers=_reducers(parallel)), relation.names)
+        return Relation(n.Sort([relation.node], keys, reducers=_reducers(parallel)), relation.names)
 
     def _limit(self, name: Any, count: Any) -> Relation:
         relation = self.named(name)
-        return Relation(n.Limit(relation.node, count_in(count, 0)), relation.names)
+        return Relation(n.Limit([relation.node], count_in(count, 0)), relation.names)
 
     def _distinct(self, name: Any, parallel: Any) -> Relation:
         relation = self.named(name)
-        with blaming(offset_of(name)):
+        with errors_at(name):
             op.keyed(relation.row())
         return Relation(n.distinct(relation.node, _reducers(parallel)), relation.names)
 
     def _union(self, *names: Any) -> Relation:
-        """By position. If the relations' fields do not fit each other, it has no schema."""
+        """Unite relations by position. If their numbers of fields differ, it has no schema."""
         relations = list(map(self.named, names))
-        if (
-            len(
-                {each.names and len(each.names) for each in relations}
-                | {len(relations[0].names or ())}
-            )
-            > 1
-        ):
+        if any(not r.names or len(r.names) != len(relations[0].names or ()) for r in relations):
             relations = [without_schema(each.node, [each.row()]) for each in relations]
-        with blaming(offset_of(names[-1])):
-            columns = zip(*(each.node.columns for each in relations), strict=True)
-            united = [
-                Column(reduce(lambda a, b: alike(a, b)[0], column).type, column[0].text)
-                for column in columns
-            ]
-            children = [
-                n.project(
-                    r.node,
-                    [op.cast(c, u.type) for c, u in zip(r.node.columns, united, strict=True)],
-                )
-                for r in relations
-            ]
-        return Relation(n.Union(children, united), relations[0].names)
+        inputs = [each.node for each in relations]
+        with errors_at(names[-1]):
+            rows = _cast_alike([node.columns for node in inputs])
+        return Relation(n.union(inputs, rows), relations[0].names)
+
+
+def _cast_alike(rows: Sequence[Sequence[Expr]]) -> list[list[Expr]]:
+    """Cast rows so that all have the same type at each place."""
+    types = [reduce(lambda a, b: alike(a, b)[0], each).type for each in zip(*rows, strict=True)]
+    return [list(map(op.cast, row, types)) for row in rows]
 
 
 def _reducers(parallel: Any) -> int | None:
@@ -235,7 +186,5 @@ def _reducers(parallel: Any) -> int | None:
 def _side_by_side(node: n.Node, relations: Sequence[Relation]) -> Relation:
     if any(each.names is None for each in relations):
         return without_schema(node, [each.row() for each in relations])
-    names = [
-        f"{each.alias}::{name}" * bool(name) for each in relations for name in each.names or ()
-    ]
+    names = [name and f"{each.alias}::{name}" for each in relations for name in each.names or ()]
     return with_schema(node, names, node.columns)

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -10,9 +11,9 @@ from lark import Lark, Token, UnexpectedInput
 
 from mrlab.errors import QueryError, blaming
 from mrlab.errors.messages import suggestion
-from mrlab.relational.variables import filled, is_number
+from mrlab.relational.names import filled, is_number
 
-_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "\\": "\\", "'": "'"}
 _WORDS = {"NAME": "a name", "STRING": "text in 'single quotes'", "NUMBER": "a number", "$END": ";"}
 # By what stands at the trouble, or just before it.
 _ADVICE = {
@@ -47,43 +48,31 @@ def statements(script: str) -> list[tuple[int, Any]]:
 def _syntax_error(script: str, error: Any) -> QueryError:
     at_end = getattr(error, "token", None) is not None and error.token.type == "$END"
     at = len(script.rstrip()) if at_end else error.pos_in_stream
-    at -= script[at - 1 : at + 1] in ("<>", "..")
+    if script[at - 1 : at + 1] in ("<>", ".."):
+        at -= 1
     before = list(re.finditer(r"\w+", script[:at]))[-1:]
     for pattern, advice in _ADVICE.items():
         for place in at, *(word.start() for word in before):
             if re.compile(pattern).match(script, place):
                 return QueryError(advice, place)
-    terminals = {terminal.name: terminal.pattern for terminal in _grammar().terminals}
-    keywords = [p.value for p in terminals.values() if p.type == "str" and p.value.isalpha()]
+    fixed = {t.name: t.pattern.value for t in _grammar().terminals if t.pattern.type == "str"}
+    keywords, spelled = list(filter(str.isalpha, fixed.values())), fixed | _WORDS
     names = error.interactive_parser.accepts() if getattr(error, "interactive_parser", None) else ()
-    wanted = sorted(
-        {
-            _WORDS.get(n) or terminals[n].value
-            for n in names
-            if n in _WORDS or terminals[n].type == "str"
-        }
-    )
+    wanted = sorted({spelled[name] for name in names if name in spelled})
     found = "the end" if at_end else re.match(r"\w+|\S?", script[at:])[0]  # type: ignore[index]
     hint = suggestion(found, wanted, 0.7) if found.upper() not in wanted else ""
-    if (
-        not hint and wanted == ["="] and before
-    ):  # a mistyped command has passed for a relation's name
-        word, needs_name = before[0][0], before[0][0].upper() in keywords
-        advice = (
-            f" Give its result a name: name = {word} ..."
-            if needs_name
-            else suggestion(word, keywords)
-        )
-        return QueryError(
-            f"{word} is no command.{advice or ' Write name = ...'}", before[0].start()
-        )
-    if not hint and wanted == ["ALL", "BY"]:
-        hint = " Write BY field, BY (first, second) or ALL."
-    expected = (
-        f" Expected {' or '.join(wanted)}."
-        if len(wanted) < 11
-        else " Is a comma, a semicolon or a value missing?"
-    )
+    if not hint and wanted == ["="] and before:  # a mistyped command passed for a relation's name
+        word = before[0][0]
+        advice = suggestion(word, keywords) or " Write name = ..."
+        if word.upper() in keywords:
+            advice = f" Give its result a name: name = {word} ..."
+        return QueryError(f"{word} is no command.{advice}", before[0].start())
+    if wanted == ["ALL", "BY"]:
+        expected = " Write BY field, BY (first, second) or ALL."
+    elif len(wanted) < 11:
+        expected = f" Expected {' or '.join(wanted)}."
+    else:
+        expected = " Is a comma, a semicolon or a value missing?"
     return QueryError(f"Cannot read the statement at {found}.{hint or expected}", at)
 
 
@@ -91,32 +80,33 @@ def offset_of(node: Any) -> int:
     return int(getattr(node, "meta", node).start_pos)
 
 
+def errors_at(node: Any) -> AbstractContextManager[None]:
+    return blaming(offset_of(node))
+
+
 def refuse(node: Any, problem: str) -> NoReturn:
     raise QueryError(problem, offset_of(node))
 
 
 def text_of(token: str) -> str:
-    r"""
+    r"""Return the text that a quoted string stands for.
+
     >>> text_of(r"'a\t\u0041\\.'")
     'a\tA\\.'
     """
 
     def character(match: re.Match[str]) -> str:
-        return (
-            chr(int(match[1], 16))
-            if match[1]
-            else _ESCAPES.get(match[2], match[2] if match[2] in "\\'" else match[0])
-        )
+        return chr(int(match[1], 16)) if match[1] else _ESCAPES.get(match[2], match[0])
 
     return re.sub(r"\\(?:u([0-9a-fA-F]{4})|(.))", character, token[1:-1])
 
 
 def fill_in(statement: Any, value_of: Callable[[str], str]) -> None:
-    """After parsing, so that the value of a $name is only ever a value."""
+    """Fill in each $name. This comes after parsing, so that a value is only ever a value."""
     for literal in statement.find_data("literal"):
         [token] = literal.children
         if token.type in ("STRING", "VARIABLE"):
-            with blaming(offset_of(token)):
+            with errors_at(token):
                 text = filled(text_of(token) if token.type == "STRING" else token, value_of)
             kind = "NUMBER" if token.type == "VARIABLE" and is_number(text) else "TEXT"
             literal.children = [token.update(kind, text)]

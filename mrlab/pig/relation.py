@@ -15,10 +15,10 @@ from mrlab.relational.sources import ALL_FIELDS
 
 @dataclass(frozen=True, eq=False)
 class Relation:
-    """Steps that have not run. Without a schema, `names` is None and one column holds each row."""
+    """A relation is steps that have not run. Without a schema, its one column is the row."""
 
     node: n.Node
-    names: Sequence[str] | None
+    names: Sequence[str] | None  # None without a schema
     alias: str = ""
     inputs: "Sequence[Relation]" = field(default=(), repr=False)
 
@@ -29,7 +29,7 @@ class Relation:
         return self.fields({}).row()
 
     def afresh(self) -> "Relation":
-        """With columns of its own, so that it can meet a relation that has the same origin."""
+        """Copy the relation with new columns, so that it can be joined with its origin."""
         return Relation(n.project(self.node, self.node.columns), self.names, self.alias)
 
     def description(self) -> str:
@@ -44,8 +44,7 @@ def with_schema(node: n.Node, names: Sequence[str], exprs: Sequence[Expr]) -> Re
 
 
 def without_schema(node: n.Node, rows: Sequence[Expr]) -> Relation:
-    """The fields of these tuples, one after another."""
+    """Make a relation whose rows hold the fields of these tuples, one after another."""
     joined = lenient(lambda *tuples: sum((each or (None,) for each in tuples), ()))
-    return Relation(
-        n.project(node, [call(SIDE_BY_SIDE, t.LOOSE, joined, rows)], [ALL_FIELDS]), None
-    )
+    row = call(SIDE_BY_SIDE, t.LOOSE, joined, rows)
+    return Relation(n.project(node, [row], [ALL_FIELDS]), None)

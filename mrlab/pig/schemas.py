@@ -24,36 +24,28 @@ _BRACKETS = {"struct": "()", "tuple": "()", "array": "{}", "map": "[]"}
 
 
 def described(type: Type) -> str:
-    """As DESCRIBE writes it.
+    """Write a type as DESCRIBE does.
 
     >>> described(t.array_of(t.struct_of({"a": t.INT, "b": t.STRING})))
     '{(a: int,b: chararray)}'
     """
     if type.name == "struct":
-        named = zip(type.fields, type.parts, strict=True)
-        return (
-            "(" + ",".join(f"{name}: " * bool(name) + described(part) for name, part in named) + ")"
-        )
+        named = zip(type.fields, map(described, type.parts), strict=True)
+        return f"({','.join(f'{name}: {part}' if name else part for name, part in named)})"
     if type.name == "map":
         return f"map[{described(type.parts[1]) if type.parts[1] != t.ANY else ''}]"
     return "{" + described(type.parts[0]) + "}" if type.parts else _NAMES[type]
 
 
 def written(value: Any, type: Type = t.ANY) -> str:
-    """As DUMP and STORE write it. NULL is nothing.
+    """Write a value as DUMP and STORE do. NULL is written as nothing.
 
     >>> written(((1, None), (2, "b")), t.array_of(t.LOOSE))
     '{(1,),(2,b)}'
     """
     if isinstance(value, dict):
-        return (
-            "["
-            + ",".join(
-                f"{key}#{written(item, (type.parts or (t.ANY,))[-1])}"
-                for key, item in value.items()
-            )
-            + "]"
-        )
+        part = type.parts[-1] if type.parts else t.ANY
+        return f"[{','.join(f'{key}#{written(item, part)}' for key, item in value.items())}]"
     if not isinstance(value, tuple | list):
         return "" if value is None else as_text(value)
     is_bag = type.name == "array" or isinstance(value, list)
@@ -102,16 +94,14 @@ def _complex(type: Type, failed: Callable[[], None]) -> Callable[[str], Any]:
             return None
         items = list(_items(text[1:-1])) if text[1:-1] else []
         if type.name == "map":
-            return {
-                key: parts[1](value) for key, _, value in (item.partition("#") for item in items)
-            }
+            entries = (item.partition("#") for item in items)
+            return {key: parts[1](value) for key, _, value in entries}
         if type.name == "array":
             return tuple(row for row in map(parts[0], items) if row is not None)
         if type == t.LOOSE:
             return tuple(item or None for item in items)
-        return tuple(
-            parse(item) for parse, item in zip(parts, items + [""] * len(parts), strict=False)
-        )
+        padded = items + [""] * len(parts)
+        return tuple(parse(item) for parse, item in zip(parts, padded, strict=False))
 
     return convert
 

@@ -19,7 +19,7 @@ def _same(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Aggregator:
-    """`lift` makes a value a state, `merge` makes one state of many, `finish` gives the result.
+    """An aggregate `lift`s each value to a state, `merge`s states, and `finish`es the last one.
 
     It is algebraic if a state stays small. Only then does a combiner save anything.
     """
@@ -53,7 +53,7 @@ def _add_pairs(states: Sequence[tuple[Any, int]]) -> tuple[Any, int]:
 
 
 def _add_spreads(states: Sequence[tuple[int, float, float]]) -> tuple[int, float, float]:
-    """Of (count, mean, sum of squared distances from it). Sums of squares would lose digits."""
+    """Merge (count, mean, sum of squared deviations). Plain sums of squares would lose digits."""
     count = sum(n for n, _, _ in states)
     mean = sum(n * own for n, own, _ in states) / max(1, count)
     return count, mean, sum(squares + n * (own - mean) * (own - mean) for n, own, squares in states)

@@ -24,7 +24,7 @@ _MOMENT = re.compile(
 
 
 def parser(type: Type) -> Convert:
-    """Reads a field of a file.
+    """Return the function that reads a field of this type from text.
 
     >>> list(map(parser(t.TINYINT), ["12", "1.9", "300", " 1", "x"]))
     [12, 1, None, None, None]
@@ -58,7 +58,7 @@ def _real(text: str) -> float | None:
 
 
 def single(number: float) -> float:
-    """The shortest decimal that a 4-byte float cannot tell from this number.
+    """Return the shortest decimal that a 4-byte float cannot tell from this number.
 
     >>> single(0.1), single(1 / 3)
     (0.1, 0.33333334)
@@ -91,7 +91,7 @@ def _fitted(bound: int, number: float) -> int | None:
 
 
 def converter(source: Type, target: Type) -> Convert | None:
-    """For values that are not NULL. None if there is no such cast."""
+    """Return the cast for values that are not NULL, or None if there is no such cast."""
     if source in (target, t.NULL) or target == t.ANY:
         return lambda value: value
     if source == t.ANY and target.is_complex:

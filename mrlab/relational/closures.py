@@ -23,12 +23,11 @@ _Step = tuple[Evaluate, int | None]  # its function, and the step that it needs 
 
 
 def compiled(expr: Expr, layout: Sequence[Column]) -> Evaluate:
-    """A function of rows that hold these columns."""
+    """Turn an expression into a function of rows that hold these columns."""
     return all_compiled([expr], layout)[0]
 
 
 def all_compiled(exprs: Iterable[Expr], layout: Sequence[Column]) -> list[Evaluate]:
-    """Make a function for each expression, of rows that hold these columns."""
     places = places_of(layout)
     return [_function(expr, places) for expr in exprs]
 
@@ -99,11 +98,11 @@ def row_maker(exprs: Sequence[Expr], layout: Sequence[Column]) -> Callable[[Row]
 
 
 def packer(exprs: Sequence[Expr], layout: Sequence[Column]) -> Evaluate:
-    """As one would write a key or value by hand: None, one field, or a tuple of several."""
+    """Pack expressions as one would write a key or value: None, one field, or a tuple."""
     if len(exprs) < 2:
         return compiled(exprs[0], layout) if exprs else lambda row: None
     return row_maker(exprs, layout)
 
 
 def unpacked(packed: Any, width: int) -> Row:
-    return packed if width > 1 else (packed,) * width
+    return packed if width > 1 else (packed,)[:width]

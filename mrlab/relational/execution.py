@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from mrlab import config
@@ -16,8 +16,7 @@ from mrlab.formats.folders import TemporaryFolder
 from mrlab.formats.splits import FileRange
 from mrlab.formats.store import Pair, Part, PartWriter
 from mrlab.job import Job
-from mrlab.relational.expressions import Row
-from mrlab.relational.sources import Delimited, Reader
+from mrlab.relational.sources import Reader
 from mrlab.relational.stages import Branch, Flow, Stage, Table, as_row, stages_of
 from mrlab.relational.steps import combiner_of, mapper_of, reducer_of
 from mrlab.relational.tally import COUNT
@@ -27,7 +26,7 @@ MOST_CACHED_ROWS = 1_000_000
 
 
 class Execution:
-    """Of one statement. `options` are keywords of `Job.run`."""
+    """An execution runs the jobs of one statement. `options` are keywords of `Job.run`."""
 
     def __init__(self, conf: Config, options: Mapping[str, Any]) -> None:
         self.runs: list[Run] = []
@@ -57,7 +56,7 @@ class Execution:
             reducers=stage.reducers,
             conf=self._conf,
             cache=cache,
-            name=f"job {len(self.runs) + 1}: {stage.name if stage.reduce else 'map only'}",
+            name=f"job {len(self.runs) + 1}: {stage.title}",
             **stage.options,
         )
         options = dict(self._options)
@@ -74,7 +73,7 @@ class Execution:
             reader = _pair_reader(len(branch.reads))
         else:
             input, reader = branch.source.opened(branch.reads, self._conf)
-        input.mapper = mapper_of(branch, reader, _skips_fields(branch))
+        input.mapper = mapper_of(branch, reader)
         return input
 
     def _table(self, table: Table) -> File:
@@ -90,7 +89,7 @@ class Execution:
         return File(table.name, len(data), content=data)
 
     def fetch(self, flow: Flow, most: int | None = None) -> Part:
-        """With no job. The pairs are copied, so that they outlast their table."""
+        """Read rows without a job. They are copied, so that they outlast their table."""
         folder, pairs = TemporaryFolder(), islice(self._read(flow), most)
         writer = PartWriter("rows", folder.path / "rows")
         while batch := list(islice(pairs, 1000)):
@@ -100,10 +99,9 @@ class Execution:
         return part
 
     def _read(self, flow: Flow) -> Iterator[Pair]:
-        inputs = map(self._input, flow.branches)
-        return chain.from_iterable(
-            self._mapped(i, file) for i in inputs for file in i.files(self._conf)
-        )
+        for input in map(self._input, flow.branches):
+            for file in input.files(self._conf):
+                yield from self._mapped(input, file)
 
     def _mapped(self, input: InputFormat, file: File) -> Iterator[Pair]:
         mapper = input.mapper()
@@ -116,12 +114,5 @@ class Execution:
                 yield from mapper.map(key, value)
 
 
-def _skips_fields(branch: Branch) -> bool:
-    return isinstance(branch.source, Delimited) and branch.source.skips_fields(branch.reads)
-
-
 def _pair_reader(width: int) -> Reader:
-    def read(key: Any, value: Any) -> Row:
-        return as_row(key, value, width)
-
-    return lambda ctx: read
+    return lambda ctx: lambda key, value: as_row(key, value, width)

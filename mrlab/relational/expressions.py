@@ -27,7 +27,7 @@ class Expr:
 
 
 class Column(Expr):
-    """Known by identity, not by its name or place, so the planner can leave out the unused."""
+    """A column is known by identity, not by name or place, so the unused can be left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +72,8 @@ def call(
     text: str = "",
     places: tuple[int, ...] | None = None,
 ) -> Expr:
-    """With only constants as arguments, it is worked out at once."""
-    text = text or f"{name}({', '.join(arg.text for arg in args)})"
+    """Make a call. If all its arguments are constants, it is worked out at once."""
+    text = text or f"{name}({listed(args)})"
     expr = Call(type, text, name, make, tuple(args), places)
     constants = [arg for arg in args if isinstance(arg, Const)]
     if len(constants) < len(args):
@@ -92,7 +92,7 @@ def constant(expr: Const) -> Evaluate:
 
 
 def strict(function: Callable[..., Any]) -> Maker:
-    """The call is NULL if any argument is."""
+    """Make a call that is NULL if any argument is NULL."""
 
     def make(*args: Evaluate) -> Evaluate:
         if len(args) == 1:
@@ -109,7 +109,7 @@ def strict(function: Callable[..., Any]) -> Maker:
 
 
 def lenient(function: Callable[..., Any]) -> Maker:
-    """The function sees NULLs too."""
+    """Make a call whose function is given NULL arguments too."""
     return lambda *args: lambda row: function(*[arg(row) for arg in args])
 
 
@@ -127,7 +127,7 @@ def columns_in(exprs: Iterable[Expr]) -> list[Column]:
 
 
 def signature(expr: Expr) -> Hashable:
-    """Equal for expressions that are written alike."""
+    """Return a value that is equal for expressions that are written alike."""
     return _signatures(expr)[expr]
 
 
@@ -148,7 +148,7 @@ def _digest(*facts: Any) -> bytes:
 
 
 def substituted(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
-    """`replacements` go by signature."""
+    """Replace each part of an expression whose signature is in `replacements`."""
     made: dict[Expr, Expr] = {}
     for part, own in _signatures(expr).items():
         if own in replacements:

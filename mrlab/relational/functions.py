@@ -7,11 +7,11 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from mrlab.errors import QueryError
+from mrlab.errors.messages import many
 from mrlab.relational import types as t
 from mrlab.relational.expressions import Const, Expr, call, strict
-from mrlab.relational.operators import cast
-from mrlab.relational.operators import number as as_number
-from mrlab.relational.types import Type
+from mrlab.relational.operators import cast, number
+from mrlab.relational.types import DOUBLE, STRING, Type
 
 Function = Callable[[str, Sequence[Expr]], Expr]  # from its name and arguments to the call
 
@@ -20,25 +20,20 @@ PATTERN = Type("pattern")  # a parameter that is text, and a regular expression
 
 def count_arguments(name: str, args: Sequence[Any], least: int, most: float) -> None:
     if not least <= len(args) <= most:
-        span = (
-            f"{least}"
-            if least == most
-            else f"{least} or more"
-            if most > 99
-            else f"{least} to {most}"
-        )
-        raise QueryError(f"{name} takes {span} argument{'s' * (span != '1')}, not {len(args)}.")
+        span = f"{least} or more" if most > 99 else f"{least} to {most}"
+        wanted = many(least, "argument") if least == most else f"{span} arguments"
+        raise QueryError(f"{name} takes {wanted}, not {len(args)}.")
 
 
 def scalar(
     function: Callable[..., Any], result: Type, *parameters: Type, optional: int = 0
 ) -> Function:
-    """It is NULL if an argument is, or if the function has no answer for them."""
+    """Declare a function that gives NULL if an argument is NULL, or if it has no answer."""
 
     def safely(*values: Any) -> Any:
         try:
             return function(*values)
-        except QueryError:  # a slip in the query, not in the data
+        except QueryError:  # a mistake in the query, not in the data
             raise
         except (ValueError, ArithmeticError):
             return None
@@ -54,12 +49,14 @@ def scalar(
     return build
 
 
-def of_own_type(function: Callable[..., Any], *others: Type) -> Function:
-    """For a function of a number, that gives a number of the same type."""
+def of_own_type(
+    function: Callable[..., Any], *others: Type, result: Type | None = None
+) -> Function:
+    """Declare a function of any number. Without a `result`, it gives the same type."""
 
     def build(name: str, args: Sequence[Expr]) -> Expr:
-        type = as_number(args[0]).type if args else t.DOUBLE
-        return scalar(function, type, type, *others, optional=len(others))(name, args)
+        type = number(args[0]).type if args else t.DOUBLE
+        return scalar(function, result or type, type, *others, optional=len(others))(name, args)
 
     return build
 
@@ -82,7 +79,7 @@ def pattern(expr: Expr) -> Expr:
 
 
 def regex(text: str) -> re.Pattern[str]:
-    """In Java, \\w and \\d know only ASCII."""
+    """Compile a pattern as Java would, where \\w and \\d know only ASCII."""
     try:
         return re.compile(text, re.ASCII)
     except re.error as error:
@@ -90,7 +87,7 @@ def regex(text: str) -> re.Pattern[str]:
 
 
 def split(text: str, by: str, most: int = 0) -> tuple[str, ...]:
-    """Unlike Python's, Java's split leaves out what the pattern's groups match.
+    """Split text as Java does, which leaves out what the pattern's groups match.
 
     >>> split("a,b;;", "(,|;)"), split("ab", "")
     (('a', 'b', '', ''), ('a', 'b'))
@@ -102,7 +99,7 @@ def split(text: str, by: str, most: int = 0) -> tuple[str, ...]:
 
 
 def replaced(text: str, old: str, new: str) -> str:
-    """In Java's replacement, $1 is a group.
+    """Replace a pattern as Java does, where $1 in the new text is a group.
 
     >>> replaced("ab", "(a)", r"$1\\$")
     'a$b'
@@ -123,7 +120,7 @@ def group(match: re.Match[str], number: int) -> str | None:
 
 
 def rounded(number: float, digits: int = 0) -> float:
-    """Halves go away from zero, where Python's go to the even number.
+    """Round halves away from zero, and not to the even number as Python does.
 
     >>> rounded(2.5), rounded(-0.125, 2), rounded(1250, -2)
     (3.0, -0.13, 1300)
@@ -132,3 +129,20 @@ def rounded(number: float, digits: int = 0) -> float:
         return number
     step = Decimal(1).scaleb(-max(-400, digits))
     return type(number)(Decimal(repr(number)).quantize(step, ROUND_HALF_UP, Context(prec=800)) + 0)
+
+
+def extracted(text: str, pattern: str, number: int = 1, missing: str | None = None) -> str | None:
+    return group(match, number) if (match := regex(pattern).search(text)) else missing
+
+
+IN_BOTH_LANGUAGES: dict[str, Function] = {
+    "concat": concat,
+    "lower": scalar(str.lower, STRING, STRING),
+    "upper": scalar(str.upper, STRING, STRING),
+    "ltrim": scalar(lambda text: text.lstrip(" "), STRING, STRING),
+    "rtrim": scalar(lambda text: text.rstrip(" "), STRING, STRING),
+    "abs": of_own_type(abs),
+    "sqrt": scalar(math.sqrt, DOUBLE, DOUBLE),
+    "exp": scalar(math.exp, DOUBLE, DOUBLE),
+    "log10": scalar(math.log10, DOUBLE, DOUBLE),
+}

@@ -9,7 +9,7 @@ from mrlab.relational import types as t
 from mrlab.relational.aggregates import Aggregator
 from mrlab.relational.closures import all_compiled, compiled, packer, places_of, unpacked
 from mrlab.relational.expressions import Column, Evaluate, Expr, Row, call, listed, strict
-from mrlab.relational.nodes import Bag, Group, Sort
+from mrlab.relational.nodes import Bag, Group, Sort, SortKey
 from mrlab.relational.stages import Flow, Onward, Stage
 from mrlab.writables import descending
 
@@ -17,7 +17,7 @@ _AT_ONCE = 1000  # values, so that a huge group never has to fit in memory
 
 
 def key_of(exprs: Sequence[Expr], layout: Sequence[Column]) -> Evaluate:
-    """To Hadoop, -0.0 is another key than 0.0. To a query it is not."""
+    """Make the shuffle key. It never holds -0.0, which Hadoop would keep apart from 0.0."""
     plus_zero = strict(lambda number: number + 0.0)
     plain = [
         call("key", e.type, plus_zero, [e]) if e.type in (t.FLOAT, t.DOUBLE) else e for e in exprs
@@ -43,11 +43,10 @@ def group(node: Group, flow: Flow, reducers: int) -> Stage:
         merged = zip(aggregators, unpacked(merge(states), len(aggregators)), strict=True)
         return [(*unpacked(key, width), *(each.finish(state) for each, state in merged))]
 
+    share = "its share of " if results else ""
     return Stage(
         "group" if results else "distinct",
-        flow.emitting(
-            emit, f"emit {shown(keys)} → {'its share of ' * bool(results)}{shown(results)}"
-        ),
+        flow.emitting(emit, f"emit {shown(keys)} → {share}{shown(results)}"),
         reducers if keys else 1,
         reduce,
         f"finish {listed(results)}" if results else "keep one of each",
@@ -70,10 +69,10 @@ def _merger(aggregators: Sequence[Aggregator]) -> Callable[[Iterator[Any]], Any]
     def merge_some(states: list[Any]) -> Any:
         if len(aggregators) == 1:
             return aggregators[0].merge(states)
-        columns = zip(*states, strict=True) if aggregators else ()
-        return (
-            tuple(a.merge(column) for a, column in zip(aggregators, columns, strict=True)) or None
-        )
+        if not aggregators:
+            return None
+        columns = zip(aggregators, zip(*states, strict=True), strict=True)
+        return tuple(each.merge(column) for each, column in columns)
 
     # A state that grows would be copied again and again.
     most = _AT_ONCE if all(each.algebraic for each in aggregators) else None
@@ -104,9 +103,8 @@ def cogroup(inputs: Sequence[Bag], flows: Sequence[Flow], reducers: int) -> Stag
             groups = [[bag if bag is own else [] for bag in bags] for own in bags if own]
         return [(key, *map(tuple, bags)) for bags in groups if all(bags[place] for place in inner)]
 
-    return Stage(
-        "cogroup" if count > 1 else "group", branches, reducers, reduce, "put the rows in bags"
-    )
+    name = "cogroup" if count > 1 else "group"
+    return Stage(name, branches, reducers, reduce, "put the rows in bags")
 
 
 def tagged(tag: int, value: Evaluate) -> Evaluate:
@@ -114,10 +112,9 @@ def tagged(tag: int, value: Evaluate) -> Evaluate:
 
 
 def sort(node: Sort, flow: Flow, carried: Sequence[Column], reducers: int) -> Stage:
-    """The shuffle does the sorting. With no keys, this only gathers the rows."""
-    first = [node.bucket] if node.bucket else []
-    keys = [*first, *(key.expr for key in node.keys)]
-    downward = [False] * len(first) + [key.descending for key in node.keys]
+    """Make the job whose shuffle sorts the rows. With no keys, it only gathers them."""
+    order = [SortKey(node.bucket), *node.keys] if node.bucket else node.keys
+    keys, downward = [key.expr for key in order], [key.descending for key in order]
     in_key = set(keys)
     rest = [column for column in carried if column not in in_key]
     place_of = places_of([*keys, *rest])
@@ -137,13 +134,13 @@ def sort(node: Sort, flow: Flow, carried: Sequence[Column], reducers: int) -> St
         options["partitioner"] = lambda key, value, reducers: unpacked(key, key_width)[0] % reducers
     elif reducers > 1:
         options["partitioner"] = TotalOrderPartitioner()
-    order = ", ".join(e.text + " descending" * down for e, down in zip(keys, downward, strict=True))
+    by = ", ".join(f"{expr.text} descending" if down else expr.text for expr, down in order)
     emit = emitter(key_of(keys, flow.layout), packer(rest, flow.layout))
     return Stage(
         "bucket" if node.bucket else "order" if keys else "limit",
         flow.emitting(emit, f"emit {shown(keys)} → {shown(rest)}"),
         reducers,
         reduce,
-        f"take the rows, which come sorted by {order}" if keys else "gather the rows",
+        f"take the rows, which come sorted by {by}" if keys else "gather the rows",
         options=options,
     )

@@ -18,7 +18,7 @@ Matcher = Callable[[Sequence[Row], Sequence[Row]], Iterator[Row]]
 
 
 def _join_key(keys: Sequence[Expr], layout: Sequence[Column]) -> Evaluate:
-    """None for a row that can match nothing: NULL is not even equal to NULL."""
+    """Make the join key. It is None if the row can match nothing, as NULL equals nothing."""
     key = key_of(keys, layout)
     if len(keys) < 2:
         return key if keys else lambda row: 0  # every row meets every other
@@ -26,29 +26,28 @@ def _join_key(keys: Sequence[Expr], layout: Sequence[Column]) -> Evaluate:
 
 
 def _matcher(join: Join, layouts: Sequence[list[Column]]) -> Matcher:
-    """Pairs the left and right rows of one key."""
-    holds = (
-        compiled(all_of(join.others), layouts[0] + layouts[1]) if join.others else lambda _: True
-    )
+    """Return the function that pairs the left and right rows of one key."""
+    both = layouts[0] + layouts[1]
+    holds = compiled(all_of(join.others), both) if join.others else lambda row: True
     no_left, no_right = ((None,) * len(layout) for layout in layouts)
     semi, keeps_left, keeps_right = join.kind == "semi", join.keeps(0), join.keeps(1)
 
     def match(lefts: Sequence[Row], rights: Sequence[Row]) -> Iterator[Row]:
-        lonely = set(range(len(rights) * keeps_right))
+        unmatched = set(range(len(rights))) if keeps_right else set()
         for left in lefts:
             partners = [n for n, right in enumerate(rights) if holds(left + right)]
-            lonely.difference_update(partners)
+            unmatched.difference_update(partners)
             yield from (left + rights[n] for n in partners[: 1 if semi else None])
             if keeps_left and not partners:
                 yield left + no_right
-        yield from (no_left + rights[n] for n in sorted(lonely))
+        yield from (no_left + rights[n] for n in sorted(unmatched))
 
     return match
 
 
 def _described(join: Join) -> str:
     conditions = [f"{a.text} = {b.text}" for a, b in join.keys] + [e.text for e in join.others]
-    outer = " outer" * (join.keeps(0) or join.keeps(1))
+    outer = " outer" if join.keeps(0) or join.keeps(1) else ""
     return f"{join.kind}{outer} join on {' AND '.join(conditions)}" if conditions else "cross join"
 
 
@@ -80,7 +79,7 @@ def _emitter(key: Evaluate, value: Evaluate, keeps_nulls: bool) -> Onward:
 
 
 def map_side(join: Join, flows: Sequence[Flow], name: str) -> Operator:
-    """It goes into the flow of the large side."""
+    """Make the operator that joins each row of the large side with the cached small side."""
     assert join.small is not None
     small, layouts = join.small, [flow.layout for flow in flows]
     keys = [_join_key([key[side] for key in join.keys], layouts[side]) for side in (0, 1)]

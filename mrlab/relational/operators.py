@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import Any, NoReturn
 
 from mrlab.errors import QueryError
 from mrlab.relational import types as t
@@ -27,21 +27,24 @@ _BINDING = {"OR": 1, "AND": 2, "NOT": 3, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6,
 _BINDING |= dict.fromkeys(COMPARISONS, 4)
 
 
-def infix(name: str, type: Type, make: Any, left: Expr, right: Expr) -> Expr:
-    def side(expr: Expr, slack: int) -> str:
-        looser = (
-            isinstance(expr, Call) and _BINDING.get(expr.name, 9) < _BINDING.get(name, 4) + slack
-        )
-        return f"({expr.text})" if looser else expr.text
+def refuse_type(expr: Expr, problem: str) -> NoReturn:
+    raise QueryError(f"{expr.text} is of type {expr.type}, {problem}")
 
-    return call(name, type, make, [left, right], f"{side(left, 0)} {name} {side(right, 1)}")
+
+def infix(name: str, type: Type, make: Any, left: Expr, right: Expr) -> Expr:
+    def side(expr: Expr, binding: int) -> str:
+        is_looser = isinstance(expr, Call) and _BINDING.get(expr.name, 9) < binding
+        return f"({expr.text})" if is_looser else expr.text
+
+    own = _BINDING.get(name, 4)
+    return call(name, type, make, [left, right], f"{side(left, own)} {name} {side(right, own + 1)}")
 
 
 def cast(expr: Expr, type: Type, explicit: bool = False) -> Expr:
     if expr.type == type:
         return expr
     if (convert := converter(expr.type, type)) is None:
-        raise QueryError(f"{expr.text} is of type {expr.type}, which cannot be made {type}.")
+        refuse_type(expr, f"which cannot be made {type}.")
     if not explicit and type in t.BITS and t.wider(expr.type, type) == type and expr.type in t.BITS:
         convert = int  # a sum may have outgrown its type, and stays exact
     if expr.type in (t.STRING, t.ANY) and type not in (t.STRING, t.ANY):
@@ -60,26 +63,24 @@ def _counting(convert: Convert, name: str) -> Convert:
 
 
 def unified(exprs: Sequence[Expr]) -> list[Expr]:
-    """All in the one type that holds each of them."""
+    """Cast the expressions to the one type that holds each of them."""
     type = t.NULL
     for expr in exprs:
         if (both := t.wider(type, expr.type)) is None:
-            raise QueryError(
-                f"{expr.text} is of type {expr.type}, which does not go with {type}. Cast it."
-            )
+            refuse_type(expr, f"which does not go with {type}. Cast it.")
         type = both
     return [cast(expr, type) for expr in exprs]
 
 
 def number(expr: Expr) -> Expr:
-    """Text counts as a double, as in Hive."""
+    """Make sure that an expression is a number. Text is read as a double, as in Hive."""
     if expr.type not in (*t.NUMBERS, t.STRING, t.ANY, t.NULL):
-        raise QueryError(f"{expr.text} is of type {expr.type}, and a number is needed.")
+        refuse_type(expr, "and a number is needed.")
     return expr if expr.type in t.NUMBERS else cast(expr, t.DOUBLE)
 
 
 def comparable(left: Expr, right: Expr) -> list[Expr]:
-    """Beside a number, text is read as one. So it is beside a date."""
+    """Cast two sides to one type. Beside a number or a date, text is read as one."""
     types = {left.type, right.type}
     if t.STRING in types and types & set(t.NUMBERS):
         return [cast(left, t.DOUBLE), cast(right, t.DOUBLE)]
@@ -100,9 +101,7 @@ def keyed(expr: Expr) -> Expr:
 def compare(sign: str, left: Expr, right: Expr) -> Expr:
     left, right = comparable(left, right)
     if left.type.is_complex and sign not in ("=", "!="):
-        raise QueryError(
-            f"{left.text} is of type {left.type}, which has no {sign}. Compare its parts."
-        )
+        refuse_type(left, f"which has no {sign}. Compare its parts.")
     return infix(sign, t.BOOLEAN, strict(COMPARISONS[sign]), left, right)
 
 
@@ -130,11 +129,11 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def arithmetic(sign: str, left: Expr, right: Expr) -> Expr:
-    """`/` gives a double, and DIV a whole number. Division by zero gives NULL."""
+    """Apply an operator. `/` gives a double, DIV a whole number, and division by zero NULL."""
     left, right = unified([number(expr) if expr.type != t.NULL else expr for expr in (left, right)])
-    type = {"/": t.DOUBLE, "DIV": left.type if left.type in t.BITS else t.BIGINT}.get(
-        sign, left.type
-    )
+    type = t.DOUBLE if sign == "/" else left.type
+    if sign == "DIV" and type not in t.BITS:
+        type = t.BIGINT
     return infix(sign, type, strict(_ARITHMETIC[sign]), left, right)
 
 
@@ -146,15 +145,12 @@ def negative(expr: Expr) -> Expr:
 
 def condition(expr: Expr) -> Expr:
     if expr.type not in (t.BOOLEAN, t.NULL):
-        raise QueryError(
-            f"{expr.text} is of type {expr.type}, and a condition is needed. Compare it with "
-            "something."
-        )
+        refuse_type(expr, "and a condition is needed. Compare it with something.")
     return expr
 
 
 def connective(name: str, left: Expr, right: Expr) -> Expr:
-    """AND and OR. One side can decide it, though the other is unknown."""
+    """Make AND or OR. One side can decide it, even if the other is unknown."""
     decisive = name == "OR"
 
     def make(first: Evaluate, second: Evaluate) -> Evaluate:
@@ -189,7 +185,7 @@ def is_null(expr: Expr) -> Expr:
 
 
 def among(expr: Expr, options: Sequence[Expr]) -> Expr:
-    """IN. If it is not found but one option is NULL, the answer is unknown."""
+    """Make IN. If the value is not found but one option is NULL, the answer is unknown."""
     tests = _membership_tests(expr, options)
 
     def any_of(*answers: bool | None) -> bool | None:
@@ -223,7 +219,7 @@ def _look_up(value: Expr, members: frozenset[Any]) -> Expr:
 
 
 def choice(tests: Sequence[Expr], results: Sequence[Expr]) -> Expr:
-    """The result beside the first test that is true, or else the last one."""
+    """Make CASE, which gives the result beside the first true test, or else the last one."""
     results, count = unified(results), len(tests)
 
     def make(*args: Evaluate) -> Evaluate:
@@ -236,11 +232,8 @@ def choice(tests: Sequence[Expr], results: Sequence[Expr]) -> Expr:
 
 
 def field(expr: Expr, place: int) -> Expr:
-    """Of a struct or tuple."""
-    text = f"{expr.text}.{expr.type.fields[place]}"
-    return call(
-        f"field {place}", expr.type.parts[place], strict(operator.itemgetter(place)), [expr], text
-    )
+    text, pick = f"{expr.text}.{expr.type.fields[place]}", strict(operator.itemgetter(place))
+    return call(f"field {place}", expr.type.parts[place], pick, [expr], text)
 
 
 def struct(names: Sequence[str], exprs: Sequence[Expr]) -> Expr:
@@ -250,12 +243,9 @@ def struct(names: Sequence[str], exprs: Sequence[Expr]) -> Expr:
 
 
 def literal(value: Any, text: str = "") -> Const:
-    type = {bool: t.BOOLEAN, int: t.INT, float: t.DOUBLE, str: t.STRING}.get(
-        value.__class__, t.NULL
-    )
+    if value is None:
+        return Const(t.NULL, "NULL", None)
+    type = {bool: t.BOOLEAN, int: t.INT, float: t.DOUBLE, str: t.STRING}[value.__class__]
     if type == t.INT and not -(2**31) <= value < 2**31:
         type = t.BIGINT
-    shown = (
-        repr(value) if isinstance(value, str) else "NULL" if value is None else str(value).lower()
-    )
-    return Const(type, text or shown, value)
+    return Const(type, text or (repr(value) if type == t.STRING else str(value).lower()), value)

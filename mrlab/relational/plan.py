@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from mrlab.relational.expressions import listed
 from mrlab.relational.stages import Branch, Flow, Stage, Table, stages_of
-from mrlab.relational.steps import map_listing, reduce_listing
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,44 +21,36 @@ def last_stage(flow: Flow) -> Stage:
 
 
 class QueryPlan:
-    """`jobs` is how many there are. It prints as text, and `graph` is for networkx."""
+    """A plan prints as text. `jobs` is the number of its jobs, and `graph` is for networkx."""
 
     def __init__(self, root: Stage | Flow) -> None:
-        """A flow is one that the driver reads with no job."""
-        self._jobs: dict[Stage, Node] = {}
-        if isinstance(root, Stage):
-            for stage in stages_of(root):
-                self._jobs[stage] = self._job(stage)
         # A job that several others read is one object, among the inputs of each of them.
-        self.tree = self._jobs[root] if isinstance(root, Stage) else self._local(root)
+        self._jobs: dict[Stage, Node] = {}
+        if isinstance(root, Flow):  # the driver reads it without a job
+            self.tree = self._local(root)
+            return
+        for stage in stages_of(root):
+            self.tree = self._jobs[stage] = self._job(stage)
 
     @property
     def jobs(self) -> int:
         return len(self._jobs)
 
     def _job(self, stage: Stage) -> Node:
-        inputs = [self._input(branch) for branch in stage.branches]
-        inputs += [self._table(table) for table in stage.tables]
-        phases = [
-            ["map", [f"read {input['short']}" + self._reads(branch), *map_listing(branch)]]
-            for branch, input in zip(stage.branches, inputs, strict=False)
-        ]
-        phases += [["combine", [stage.combines]]] * bool(stage.combine)
-        phases += [["reduce", reduce_listing(stage)]] * bool(stage.reduce)
+        inputs, phases = list(map(self._input, stage.branches)), []
+        for branch, input in zip(stage.branches, inputs, strict=True):
+            read = f"read {input['short']}"
+            if not isinstance(branch.source, Stage):
+                read += f": {listed(branch.reads) or 'no column'}"
+            phases.append(["map", [read, *branch.listing]])
+        if stage.combine:
+            phases.append(["combine", [stage.combines]])
+        if stage.reduce:
+            phases.append(["reduce", stage.listing])
+        inputs += map(self._table, stage.tables)
         number = len(self._jobs) + 1
-        label = f"job {number}: {stage.name if stage.reduce else 'map only'}"
-        return {
-            "label": label,
-            "short": f"job {number}",
-            "number": number,
-            "phases": phases,
-            "inputs": inputs,
-        }
-
-    def _reads(self, branch: Branch) -> str:
-        return (
-            "" if isinstance(branch.source, Stage) else f": {listed(branch.reads) or 'no column'}"
-        )
+        names = {"label": f"job {number}: {stage.title}", "short": f"job {number}"}
+        return {**names, "number": number, "phases": phases, "inputs": inputs}
 
     def _input(self, branch: Branch) -> Node:
         if isinstance(branch.source, Stage):
@@ -71,25 +62,23 @@ class QueryPlan:
         return node | {"cached": True}
 
     def _local(self, flow: Flow) -> Node:
-        labels = [", ".join([self._input(b)["label"], *map_listing(b)]) for b in flow.branches]
+        labels = [", ".join([self._input(b)["label"], *b.listing]) for b in flow.branches]
         return {"label": " and ".join(labels), "inputs": []}
 
     def lines(self) -> Iterator[tuple[str, str, str]]:
-        """(job, phase, what it does)"""
+        """Yield (job, phase, what it does). A job or phase is named only in its first line."""
         if not self._jobs:
             yield "no job", "fetch", f"read {self.tree['label']}"
         for job in self._jobs.values():
-            cached = [
-                node.get("short", node["label"]) for node in job["inputs"] if node.get("cached")
-            ]
-            phases: list[Any] = [["cache", cached], *job["phases"]]
-            rows = [
-                (name * (not at), line) for name, lines in phases for at, line in enumerate(lines)
-            ]
-            yield from ((job["label"] * (not at), *row) for at, row in enumerate(rows))
+            label = job["label"]
+            cached = [n.get("short", n["label"]) for n in job["inputs"] if n.get("cached")]
+            for phase, lines in [("cache", cached), *job["phases"]]:
+                for line in lines:
+                    yield label, phase, line
+                    label = phase = ""
 
     def phases(self) -> Iterator[tuple[str, str, str]]:
-        """As `lines`, but with each phase in one piece."""
+        """Yield (job, phase, what it does) once for each phase."""
         for job in self._jobs.values():
             yield from ((job["short"], name, "; ".join(lines)) for name, lines in job["phases"])
 

@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from functools import singledispatchmethod
 from itertools import count
 
-from mrlab.relational import grouping, joins, rowwise
+from mrlab.engine.runtime.context import Context
+from mrlab.relational import grouping, joins
 from mrlab.relational import nodes as n
-from mrlab.relational.expressions import Column, Const, columns_in, listed
+from mrlab.relational.closures import all_compiled, compiled, row_maker
+from mrlab.relational.expressions import Column, Const, Evaluate, Expr, Row, columns_in, listed
 from mrlab.relational.needs import Needs
 from mrlab.relational.plan import last_stage
 from mrlab.relational.pushdown import pushed_down
 from mrlab.relational.sharing import with_sharing
-from mrlab.relational.stages import Branch, Flow, Stage
+from mrlab.relational.stages import Branch, Flow, Onward, Operator, Pairs, Stage
 
 
 def planned(root: n.Node, reducers: int, combines: bool) -> Flow:
@@ -35,7 +37,7 @@ def planned(root: n.Node, reducers: int, combines: bool) -> Flow:
 def _exactly(flow: Flow, wanted: list[Column]) -> Flow:
     if flow.layout == wanted:
         return flow
-    return flow.then([rowwise.compute(wanted, flow.layout, f"keep {listed(wanted)}")], wanted)
+    return flow.then([_compute(wanted, flow.layout, f"keep {listed(wanted)}")], wanted)
 
 
 class _Planner:
@@ -60,14 +62,15 @@ class _Planner:
         if len(flow.branches) == 1:
             stage = last_stage(_exactly(flow, columns))
         else:  # each map task would write a part, so a chain of unions would multiply the tasks
-            stage = grouping.sort(n.Sort(node.child, []), flow, columns, 1)
+            stage = grouping.sort(n.Sort(node.inputs, []), flow, columns, 1)
             stage.name = "union"
         stage.shared = True
         return Flow.out_of(stage, columns)
 
     @flow.register
     def _filter(self, node: n.Filter, flow: Flow) -> Flow:
-        return flow.then(rowwise.filters(node.conditions, flow.layout))
+        tests = all_compiled(node.conditions, flow.layout)
+        return flow.then(list(map(_where, node.conditions, tests)))
 
     @flow.register
     def _project(self, node: n.Project, flow: Flow) -> Flow:
@@ -78,11 +81,21 @@ class _Planner:
             return Flow(flow.branches, [names[column] for column in flow.layout])
         plain = all(isinstance(expr, Column) for expr in exprs)
         label = f"{'keep' if plain else 'compute'} {listed(exprs) or 'no column'}"
-        return flow.then([rowwise.compute(exprs, flow.layout, label)], kept)
+        return flow.then([_compute(exprs, flow.layout, label)], kept)
 
     @flow.register
     def _explode(self, node: n.Explode, flow: Flow) -> Flow:
-        return flow.then([rowwise.explode(node, flow.layout)], flow.layout + node.added)
+        rows_of = compiled(node.rows, flow.layout)
+        otherwise = [(None,) * len(node.added)] if node.outer else []
+
+        def build(onward: Onward, ctx: Context) -> Onward:
+            def each(row: Row) -> Pairs:
+                for added in rows_of(row) or otherwise:
+                    yield from onward(row + added)
+
+            return each
+
+        return flow.then([Operator(node.rows.text, build)], flow.layout + node.added)
 
     @flow.register
     def _union(self, node: n.Union, *flows: Flow) -> Flow:
@@ -91,7 +104,7 @@ class _Planner:
         places = [place for place, column in enumerate(node.columns) if column in wanted]
         first, *others = (
             _exactly(flow, [child.columns[place] for place in places])
-            for child, flow in zip(node.children, flows, strict=True)
+            for child, flow in zip(node.inputs, flows, strict=True)
         )
         for other in others:
             first.branches += other.branches
@@ -100,7 +113,8 @@ class _Planner:
     @flow.register
     def _group(self, node: n.Group, flow: Flow) -> Flow:
         stage = grouping.group(node, flow, node.reducers or self._reducers)
-        stage.combine = stage.combine if self._combines else None
+        if not self._combines:
+            stage.combine = None
         return Flow.out_of(stage, node.columns)
 
     @flow.register
@@ -116,14 +130,14 @@ class _Planner:
 
     @flow.register
     def _limit(self, node: n.Limit, flow: Flow) -> Flow:
-        """No task need pass on more than that many. Only a single task can pass on just so many."""
-        flow = flow.then([rowwise.first(node.count)])
+        """Limit the rows of each task, and then once more in a single task that gets them all."""
+        flow = flow.then([_first(node.count)])
         if _kept_in_one_task(flow.branches):
             return flow
         needed = set(self._needs.columns(node))
         carried = [column for column in flow.layout if column in needed]
-        stage = grouping.sort(n.Sort(node.child, []), flow, carried, 1)
-        return Flow.out_of(stage, carried).then([rowwise.first(node.count)])
+        stage = grouping.sort(n.Sort(node.inputs, []), flow, carried, 1)
+        return Flow.out_of(stage, carried).then([_first(node.count)])
 
     @flow.register
     def _join(self, node: n.Join, *flows: Flow) -> Flow:
@@ -131,11 +145,27 @@ class _Planner:
             operator = joins.map_side(node, flows, f"table-{next(self._tables)}")
             return flows[1 - node.small].then([operator], flows[0].layout + flows[1].layout)
         afterwards = {*self._needs.columns(node), *columns_in(node.others)}
-        carried = [
-            [column for column in side.columns if column in afterwards] for side in node.sides
-        ]
+        carried = [[c for c in side.columns if c in afterwards] for side in node.inputs]
         stage = joins.reduce_side(node, flows, carried, node.reducers or self._reducers)
         return Flow.out_of(stage, carried[0] + carried[1])
+
+
+def _where(condition: Expr, holds: Evaluate) -> Operator:
+    label = f"filter {condition.text}"
+    return Operator(label, lambda onward, ctx: lambda row: onward(row) if holds(row) else ())
+
+
+def _compute(exprs: Sequence[Expr], layout: Sequence[Column], label: str) -> Operator:
+    make = row_maker(exprs, layout)
+    return Operator(label, lambda onward, ctx: lambda row: onward(make(row)))
+
+
+def _first(most: int) -> Operator:
+    def build(onward: Onward, ctx: Context) -> Onward:
+        seen = count()
+        return lambda row: onward(row) if next(seen) < most else ()
+
+    return Operator(f"keep the first {most:,}", build)
 
 
 def _kept_in_one_task(branches: Sequence[Branch]) -> bool:
@@ -151,7 +181,7 @@ def _kept_in_one_task(branches: Sequence[Branch]) -> bool:
             stage.options.pop("partitioner", None)
         if stage.reducers == 1:
             for branch in passed:
-                branch.whole = branch.reads_shared
+                branch.whole = isinstance(branch.source, Stage) and branch.source.shared
             return True
         branches = () if stage.reduce else stage.branches
     return False

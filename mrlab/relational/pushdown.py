@@ -37,14 +37,14 @@ def filtered(node: n.Node, condition: Expr) -> n.Node:
 
 def joined_on(join: n.Join, condition: Expr) -> n.Join:
     """Add the condition of ON to a join. An equality between the sides becomes a shuffle key."""
-    sides, between = list(join.sides), []
+    sides, between = list(join.inputs), []
     for part in conjuncts(condition):
-        own = [side for side in (0, 1) if _within(part, join.sides[side]) and not join.keeps(side)]
+        own = [side for side in (0, 1) if _within(part, join.inputs[side]) and not join.keeps(side)]
         if own:
             sides[own[0]] = filtered(sides[own[0]], part)
         else:
             between.append(part)
-    return _matching(join.with_inputs(sides), between)
+    return _matching(replace(join, inputs=sides), between)
 
 
 def pushed_down(root: n.Node) -> n.Node:
@@ -66,7 +66,7 @@ def pushed_down(root: n.Node) -> n.Node:
         for at, child in enumerate(inputs):
             if isinstance(node.inputs[at], n.Shared):
                 inputs[at] = _tested(child, [each.condition for each in onward[at]])
-        step = inputs[0] if isinstance(step, n.Filter) else step.with_inputs(inputs)
+        step = inputs[0] if isinstance(step, n.Filter) else replace(step, inputs=inputs)
         made[node] = _tested(step, staying)
     return made[root]
 
@@ -100,7 +100,7 @@ def _passage(node: n.Node, moving: _Moving) -> tuple[int, _Moving] | None:
             return 0, _Moving(substituted(condition, renamed), moving.projections + 1)
     if isinstance(node, n.Join):
         for side in 0, 1:  # not into a side that an outer join pads with NULLs
-            if _within(condition, node.sides[side]) and not node.keeps(1 - side):
+            if _within(condition, node.inputs[side]) and not node.keeps(1 - side):
                 return side, moving
     return None
 
@@ -117,7 +117,7 @@ def _pruned(scan: n.Scan, conditions: Sequence[Expr]) -> tuple[n.Scan, list[Expr
 
 
 def _tested(node: n.Node, conditions: Sequence[Expr]) -> n.Node:
-    return n.Filter(node, conditions) if conditions else node
+    return n.Filter([node], conditions) if conditions else node
 
 
 def _matching(join: n.Join, conditions: Sequence[Expr]) -> n.Join:
@@ -133,7 +133,7 @@ def _matching(join: n.Join, conditions: Sequence[Expr]) -> n.Join:
 def _key(condition: Expr, join: n.Join) -> tuple[Expr, Expr] | None:
     if isinstance(condition, Call) and condition.name == "=":
         for left, right in condition.args, condition.args[::-1]:
-            if _within(left, join.sides[0]) and _within(right, join.sides[1]):
+            if _within(left, join.inputs[0]) and _within(right, join.inputs[1]):
                 return left, right
     return None
 

@@ -33,7 +33,7 @@ _UNEVEN = {
 
 @dataclass(eq=False, repr=False)
 class Result(Shown):
-    """Its `rows` and `columns`, its `plan`, the `runs` of its jobs, and their `counters`.
+    """A statement's result has `rows`, `columns`, a `plan`, its jobs' `runs` and `counters`.
 
     `output` has the rows as the last job gave them: the first field as the key.
     """
@@ -52,12 +52,12 @@ class Result(Shown):
     def listing(
         cls, language: str, names: Sequence[str], rows: Sequence[Row], **more: Any
     ) -> "Result":
-        """Text that no job has made."""
+        """Make a result of rows of text that no job has made."""
         pairs = [pair for row in rows for pair in as_pair(row)]
         return cls(language, "", names, [t.STRING] * len(names), pairs, **more)
 
     def told(self, message: str) -> "Result":
-        """Of a statement whose rows went to files."""
+        """Replace the rows with a message, for a statement whose rows went to files."""
         return replace(self, message=message, names=(), types=(), output=())
 
     def __iter__(self) -> Iterator[Row]:
@@ -68,11 +68,11 @@ class Result(Shown):
 
     @property
     def _is_loose(self) -> bool:
-        """In Pig, a relation without a schema has one column that holds all the fields."""
+        """Say whether this is a Pig relation without a schema, whose one column is the row."""
         return list(self.types) == [t.LOOSE] and list(self.names) == [ALL_FIELDS]
 
     def _plain(self, value: Any, type: Type) -> Any:
-        """Arrays and bags are lists. Hive's structs are dicts, and Pig's tuples stay tuples."""
+        """Turn arrays and bags into lists, and Hive's structs into dicts."""
         if value is None or not type.parts:
             return value
         if type.name == "map":
@@ -106,20 +106,18 @@ class Result(Shown):
 
     @property
     def unparsed(self) -> int:
-        """How many fields were read as NULL because they did not fit their column's type."""
+        """Count the fields that were read as NULL because they did not fit their type."""
         return sum(self.counters.groups.get(UNPARSED, {}).values())
 
     @property
     def warnings(self) -> list[str]:
-        groups = self.counters.groups
-        unparsed = [
-            f"{name}: {many(count, 'field')} did not parse, and became NULL."
-            for name, count in groups.get(UNPARSED, {}).items()
-        ]
-        uneven = ((name.rpartition(": "), count) for name, count in groups.get(UNEVEN, {}).items())
-        return unparsed + [
-            f"{name}: {many(count, 'line')} {_UNEVEN[kind]}" for (name, _, kind), count in uneven
-        ]
+        found = []
+        for name, count in self.counters.groups.get(UNPARSED, {}).items():
+            found.append(f"{name}: {many(count, 'field')} did not parse, and became NULL.")
+        for counter, count in self.counters.groups.get(UNEVEN, {}).items():
+            name, _, kind = counter.rpartition(": ")
+            found.append(f"{name}: {many(count, 'line')} {_UNEVEN[kind]}")
+        return found
 
     def show(self) -> QueryView:
         rows = list(islice(self, SHOWN_ROWS))

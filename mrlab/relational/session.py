@@ -16,12 +16,12 @@ from mrlab.errors.arguments import refuse_unknown, whole_number
 from mrlab.errors.messages import suggestion
 from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.relational.execution import Execution
+from mrlab.relational.names import filled
 from mrlab.relational.nodes import Node
 from mrlab.relational.plan import QueryPlan, last_stage
 from mrlab.relational.planner import planned
 from mrlab.relational.result import Result
 from mrlab.relational.stages import Flow
-from mrlab.relational.variables import filled
 
 MOST_CHARACTERS = 1_000_000  # of a script
 HEADER = "hive.cli.print.header"  # whether the command line names the columns
@@ -63,7 +63,7 @@ class Session:
         self.number = next(_NUMBERS)  # a magic uses the newest
 
     def execute(self, script: str, variables: Mapping[str, Any] | None = None) -> Result:
-        """Run the statements, and give the last one's result. They may name `variables`."""
+        """Run the statements, which may name `variables`, and return the last one's result."""
         last = Result(self.language, "There is no statement.")
         with EngineFramesHidden():
             for last in self.results(script, variables):  # noqa: B007
@@ -71,7 +71,7 @@ class Session:
         return last
 
     def results(self, script: str, variables: Mapping[str, Any] | None = None) -> Iterator[Result]:
-        """Each statement's result, as it ends."""
+        """Run the statements, and yield the result of each as it ends."""
         if not isinstance(script, str) or len(script) > MOST_CHARACTERS:
             raise QueryError(f"A script is a string of at most {MOST_CHARACTERS:,} characters.")
         script, self._variables = script.removeprefix("\ufeff"), variables or {}
@@ -81,10 +81,10 @@ class Session:
             options = dict(self._options)
             with self._explaining(script, start), BackendFactory.among(options):
                 result = self.perform(statement, Execution(self.conf, options))
-            yield result
+            yield Result(self.language, result) if isinstance(result, str) else result
 
     def parse(self, script: str) -> list[tuple[int, Any]]:
-        """All statements, each with its offset, read before the first is run."""
+        """Read all statements, each with its offset, before the first is run."""
         raise NotImplementedError
 
     @property
@@ -92,14 +92,14 @@ class Session:
         raise NotImplementedError
 
     def in_own_words(self, message: str) -> str:
-        """With the language's names for types."""
+        """Rewrite a message with the language's names for types."""
         return message
 
     def check_settings(self, conf: Config) -> None:
         """Read the language's own properties, so that a bad value is refused at once."""
 
-    def setting(self, name: str, value: str | None) -> Result:
-        """Set a property, or tell it."""
+    def setting(self, name: str, value: str | None) -> str:
+        """Set a property if there is a value, and say what it now is."""
         try:
             conf = self.conf if value is None else Config(self.conf, {name: value})
             conf.get_int(config.REDUCES, least=-1)
@@ -107,9 +107,10 @@ class Session:
         except JobError as error:
             raise QueryError(str(error)) from None
         self.conf = conf
-        return self.done(f"{name}={conf[name]}" if name in conf else f"{name} is undefined.")
+        return f"{name}={conf[name]}" if name in conf else f"{name} is undefined."
 
-    def perform(self, statement: Any, execution: Execution) -> Result:
+    def perform(self, statement: Any, execution: Execution) -> Result | str:
+        """Run one statement, and return its rows or a message."""
         raise NotImplementedError
 
     @contextmanager
@@ -130,7 +131,7 @@ class Session:
             raise type(error)(f"Line {_line(script, start)}: {message}") from None
 
     def variable(self, name: str) -> str:
-        """One that was given, or else a property."""
+        """Return the value of a variable, or else of the property with that name."""
         if name not in self._variables and name not in self.conf:
             hint = suggestion(name, self._variables) or " For the sign itself, write $$."
             raise QueryError(f"There is no variable {name}.{hint}")
@@ -162,10 +163,8 @@ class Session:
             stand_in=execution.stand_in,
         )
 
-    def explained(self, plan: QueryPlan) -> Result:
-        return Result.listing(
-            self.language, ["job", "phase", "does"], list(plan.lines()), plan=plan
-        )
-
-    def done(self, message: str) -> Result:
-        return Result(self.language, message)
+    def explained(self, node: Node, needs_job: bool = True) -> Result:
+        flow = self.planned(node)
+        plan = QueryPlan(last_stage(flow) if needs_job else flow)
+        columns = ["job", "phase", "does"]
+        return Result.listing(self.language, columns, list(plan.lines()), plan=plan)

@@ -1,6 +1,7 @@
 """A WITH clause or a Pig relation that is used several times is computed only once."""
 
 from collections import Counter
+from dataclasses import replace
 
 from mrlab.relational import nodes as n
 
@@ -19,10 +20,10 @@ def with_sharing(root: n.Node) -> n.Node:
     for node in order:
         inputs = [made[child] for child in node.inputs]
         copies = [_copy(made[c]) if readers[c] > 1 else made[c] for c in node.inputs]
-        step = node.with_inputs(copies)
+        step = replace(node, inputs=copies)
         total = _own_cost(node) + sum(cost[child] for child in inputs)
         if readers[node] > 1 and total > _MOST_REPEATED:
-            step, total = n.Shared(step), 1
+            step, total = n.Shared([step]), 1
         made[node], cost[step] = step, total
     return made[root]
 
@@ -37,4 +38,4 @@ def _own_cost(node: n.Node) -> int:
 def _copy(node: n.Node) -> n.Node:
     if isinstance(node, n.Shared):
         return node
-    return node.with_inputs([_copy(child) for child in node.inputs])
+    return replace(node, inputs=[_copy(child) for child in node.inputs])

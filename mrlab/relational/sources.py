@@ -1,5 +1,6 @@
 """Where rows come from: delimited text files, or the query itself."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,39 +27,44 @@ Reader = Callable[[Context], Read]  # made once for each task
 Places = Callable[[Column], frozenset[int] | None]  # those that are used in a column's tuples
 
 
-class Source(Protocol):
-    @property
-    def columns(self) -> list[Column]: ...
+@dataclass(frozen=True)
+class Source:
+    name: str
+    fields: list[Column]
 
     @property
-    def label(self) -> str: ...
+    def columns(self) -> list[Column]:
+        return self.fields
+
+    @property
+    def label(self) -> str:
+        return self.name
 
     def pruned(self, condition: Expr) -> "Source | None":
-        """With only the files whose rows all meet the condition, if it is about files alone."""
+        """Keep only the files that meet a condition, or give None if it is not about files."""
+        return None
 
     def narrowed(self, places: Places) -> "Source":
         """Leave out what is not looked at within the columns, as in a row without a schema."""
+        return self
 
     def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
-        """The input, and how to get these columns from its records."""
+        """Return the input, and the reader that gets these columns from its records."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class InlineRows:
-    columns: list[Column]
+class InlineRows(Source):
     rows: Sequence[Row]
-    label: str = "values"
-
-    def pruned(self, condition: Expr) -> None:
-        return None
-
-    def narrowed(self, places: Places) -> "InlineRows":
-        return self
 
     def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
         places = _places(self.columns, wanted)
         pairs = enumerate(tuple(row[place] for place in places) for row in self.rows)
         return records(pairs, name=self.label), lambda ctx: lambda number, row: row
+
+
+def absolute(path: str) -> str:
+    return path if "://" in path else os.path.abspath(os.path.expanduser(path))
 
 
 def _places(columns: Sequence[Column], wanted: Sequence[Column]) -> list[int]:
@@ -87,7 +93,7 @@ class PartlyReadLines(TextInput):
 
 
 class Syntax(Protocol):
-    """How a language writes values in a file."""
+    """A syntax says how a language writes values in a file."""
 
     @property
     def separator(self) -> str: ...
@@ -96,11 +102,9 @@ class Syntax(Protocol):
 
 
 @dataclass(frozen=True)
-class Delimited:
-    """`fields` are in each line. `constants` are the same in all of a folder: its partition's."""
+class Delimited(Source):
+    """These are text files. `fields` are in each line, and `constants` in a partition's path."""
 
-    name: str
-    fields: list[Column]
     syntax: Syntax
     folders: dict[str, Row]
     constants: list[Column] = field(default_factory=list)
@@ -117,18 +121,17 @@ class Delimited:
 
     @property
     def label(self) -> str:
-        partitions = f" ({len(self.folders)} of {self.partitions} partitions)" * bool(
-            self.constants
-        )
-        return self.name + partitions + " (some buckets)" * bool(self.file_names)
+        label = self.name
+        if self.constants:
+            label += f" ({len(self.folders)} of {self.partitions} partitions)"
+        return f"{label} (some buckets)" if self.file_names else label
 
     def pruned(self, condition: Expr) -> "Delimited | None":
         if not self.constants or not set(columns_in([condition])) <= set(self.constants):
             return None
         holds = compiled(condition, self.constants)
-        return replace(
-            self, folders={path: row for path, row in self.folders.items() if holds(row)}
-        )
+        folders = {path: row for path, row in self.folders.items() if holds(row)}
+        return replace(self, folders=folders)
 
     @property
     def _has_schema(self) -> bool:
@@ -161,7 +164,7 @@ class Delimited:
         return PartlyReadLines(files, self.syntax.separator, places, **options)
 
     def _reader(self, wanted: Sequence[Column], partition: Row, ctx: Context) -> Read:
-        """Only the wanted fields are parsed. They come first, as in `columns`."""
+        """Make the reader of lines, which parses only the wanted fields."""
         if not self._has_schema:
             return self._reader_without_schema(len(wanted))
         separator, width = self.syntax.separator, len(self.fields)
@@ -183,7 +186,7 @@ class Delimited:
         return read
 
     def _reader_without_schema(self, width: int) -> Read:
-        """The row's one column is a tuple of the line's fields, in which the unused are NULL."""
+        """Read each line as one tuple of fields, in which the unused are NULL."""
         separator, places = self.syntax.separator, self.places
 
         def field(place: int, text: str) -> str | None:

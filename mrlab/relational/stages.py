@@ -15,7 +15,7 @@ Onward = Callable[[Row], Pairs]  # all that a task does with a row from some poi
 
 @dataclass(frozen=True, eq=False)
 class Operator:
-    """Needs no shuffle, so it runs in whichever task has the row."""
+    """An operator needs no shuffle, so it runs in whichever task has the row."""
 
     label: str
     build: Callable[[Onward, Context], Onward]  # once for each task
@@ -24,7 +24,7 @@ class Operator:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows that each task gets through the cache, under this name."""
+    """A table holds rows that each task gets through the cache, under this name."""
 
     name: str
     flow: "Flow"
@@ -33,7 +33,7 @@ class Table:
 
 @dataclass(eq=False)
 class Branch:
-    """One input of a job, and its mapper. `emit` is set when the job is made."""
+    """A branch is one input of a job, with its mapper. `emit` is set when the job is made."""
 
     source: "Source | Stage"
     reads: list[Column]
@@ -43,13 +43,13 @@ class Branch:
     whole: bool = False  # if so, each file goes to one task
 
     @property
-    def reads_shared(self) -> bool:
-        return isinstance(self.source, Stage) and self.source.shared
+    def listing(self) -> list[str]:
+        return list(filter(None, [*(operator.label for operator in self.operators), self.emits]))
 
 
 @dataclass(eq=False)
 class Stage:
-    """One job. Without `reduce`, it is map-only."""
+    """A stage is one job. Without `reduce`, it is map-only."""
 
     name: str
     branches: list[Branch]
@@ -62,6 +62,14 @@ class Stage:
     operators: list[Operator] = field(default_factory=list)  # after `reduce`
     options: dict[str, Any] = field(default_factory=dict)  # for mr.Job
     shared: bool = False  # if so, several branches read it, and none may add to its operators
+
+    @property
+    def title(self) -> str:
+        return self.name if self.reduce else "map only"
+
+    @property
+    def listing(self) -> list[str]:
+        return [self.reduces, *(operator.label for operator in self.operators)]
 
     @property
     def tables(self) -> list[Table]:
@@ -77,7 +85,7 @@ class Stage:
 
 @dataclass
 class Flow:
-    """Rows on their way: the branches that give them, and the columns that they hold."""
+    """A flow is rows on their way to a job: the branches that give them, and their columns."""
 
     branches: list[Branch]
     layout: list[Column]
@@ -108,7 +116,7 @@ class Flow:
 
     @property
     def needs_no_job(self) -> bool:
-        """Does it only read files? Then the driver can do that itself."""
+        """Say whether the flow only reads files, which the driver can do itself."""
         return not any(
             isinstance(branch.source, Stage) or any(o.table for o in branch.operators)
             for branch in self.branches
@@ -121,7 +129,7 @@ def stages_of(last: Stage) -> list[Stage]:
 
 
 def as_pair(row: Row) -> Pairs:
-    """Between jobs, a row's first field is the key, and the rest are the value."""
+    """Write a row as it goes between jobs: its first field is the key, and the rest the value."""
     if len(row) == 2:
         return (row,)
     return ((row[0] if row else None, row[1:] or None),)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from mrlab.engine.runtime.classes import Mapper, Reducer
 from mrlab.engine.runtime.context import Context
 from mrlab.relational.expressions import Row
-from mrlab.relational.sources import HIDDEN, Reader
+from mrlab.relational.sources import HIDDEN, Delimited, Reader
 from mrlab.relational.stages import Branch, Onward, Pairs, Stage, as_pair
 from mrlab.relational.tally import COUNT
 
@@ -78,22 +78,14 @@ class RowReducer(Reducer):
 
 
 def _step(base: type, name: str, listing: list[str], *parts: Any) -> Any:
-    """The views show the `listing` in place of source code."""
+    """Make a step's class. The views show its `listing` in place of source code."""
     return type(name, (base,), {"parts": parts, "listing": listing, "__module__": __name__})
 
 
-def map_listing(branch: Branch) -> list[str]:
-    return list(filter(None, [*(operator.label for operator in branch.operators), branch.emits]))
-
-
-def reduce_listing(stage: Stage) -> list[str]:
-    return [stage.reduces, *(operator.label for operator in stage.operators)]
-
-
-def mapper_of(branch: Branch, reader: Reader, hides: bool) -> Any:
+def mapper_of(branch: Branch, reader: Reader) -> Any:
     builds = [operator.build for operator in branch.operators]
-    listing = map_listing(branch) or ["pass the row on"]
-    if hides:
+    listing = branch.listing or ["pass the row on"]
+    if isinstance(branch.source, Delimited) and branch.source.skips_fields(branch.reads):
         listing = [f"skip the unused fields, shown as {HIDDEN * 3}", *listing]
     return _step(RowMapper, "rows", listing, reader, builds, branch.emit or as_pair)
 
@@ -105,4 +97,4 @@ def combiner_of(stage: Stage) -> Any:
 def reducer_of(stage: Stage) -> Any:
     builds = [operator.build for operator in stage.operators]
     parts = stage.reduce, builds, stage.if_empty
-    return stage.reduce and _step(RowReducer, stage.name, reduce_listing(stage), *parts)
+    return stage.reduce and _step(RowReducer, stage.name, stage.listing, *parts)

@@ -1,4 +1,4 @@
-"""Lets an expression count what it loses, though it is given only a row and no context."""
+"""An expression is given only a row and no context, so it counts what it loses here."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

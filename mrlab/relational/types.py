@@ -32,14 +32,15 @@ class Type:
         return 1 + sum(part._size for part in self.parts)
 
     def __str__(self) -> str:
-        """
+        """Write the type as Hive does.
+
         >>> print(array_of(struct_of({"a": INT})))
         array<struct<a:int>>
         """
-        parts = [f"{name}:{part}" for name, part in zip(self.fields, self.parts, strict=False)]
-        return (
-            f"{self.name}<{','.join(parts or map(str, self.parts))}>" if self.parts else self.name
-        )
+        if not self.parts:
+            return self.name
+        named = [f"{name}:{part}" for name, part in zip(self.fields, self.parts, strict=False)]
+        return f"{self.name}<{','.join(named or map(str, self.parts))}>"
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -58,7 +59,7 @@ NULL = Type("void")  # of the literal, which fits any type
 BOOLEAN, STRING, BINARY = Type("boolean"), Type("string"), Type("binary")
 TINYINT, SMALLINT, INT, BIGINT = map(Type, ("tinyint", "smallint", "int", "bigint"))
 FLOAT, DOUBLE = Type("float"), Type("double")
-DATE, TIMESTAMP = Type("date"), Type("timestamp")  # held as text, in a form that sorts by time
+DATE, TIMESTAMP = Type("date"), Type("timestamp")  # kept as text, in a form that sorts by time
 ANY = Type("bytearray")  # in Pig, a field that was given no type
 LOOSE = Type("tuple")  # in Pig, a row that was given no schema
 
@@ -92,7 +93,7 @@ def struct_of(fields: dict[str, Type]) -> Type:
 
 
 def wider(first: Type, second: Type) -> Type | None:
-    """The type that holds the values of both, if there is one.
+    """Return the type that holds the values of both, if there is one.
 
     >>> print(wider(INT, DOUBLE), wider(INT, STRING), wider(INT, BOOLEAN))
     double string None
