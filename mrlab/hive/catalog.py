@@ -1,6 +1,5 @@
-"""Tables by name: finding, describing and dropping them."""
+"""Tables by name: finding and dropping them."""
 
-import fnmatch
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,8 +15,8 @@ from mrlab.hive.changes import changing
 from mrlab.hive.locks import Locks
 from mrlab.hive.metastore import DEFAULT, Field, Metastore, Table
 from mrlab.hive.parsing import errors_at, refuse
-from mrlab.hive.storage import Storage, partition_folder, real, visible_in
-from mrlab.relational.expressions import Column, Row
+from mrlab.hive.storage import Storage, real, visible_in
+from mrlab.relational.expressions import Column
 from mrlab.relational.sources import Delimited
 
 
@@ -36,8 +35,11 @@ class Catalog:
             raise QueryError(f"There is no database {name}.{advice}")
         return name
 
+    def tables(self, database: str | None) -> dict[str, Table]:
+        return self.metastore.tables(self.database_named(database))
+
     def find(self, database: str | None, name: str) -> Table | None:
-        return self.metastore.tables(self.database_named(database)).get(name.strip("`").lower())
+        return self.tables(database).get(name.strip("`").lower())
 
     def table(self, database: str | None, name: str) -> Table:
         if table := self.find(database, name):
@@ -65,35 +67,7 @@ class Catalog:
         sizes = (file.size for folder in source.folders for file in list_files(folder))
         return self.small_bytes >= 0 and sum(sizes) <= self.small_bytes
 
-    def table_names(self, database: str | None, like: str | None) -> list[Row]:
-        names = self.metastore.tables(self.database_named(database))
-        patterns = (like or "*").lower().split("|")
-        return [(name,) for name in names if any(fnmatch.fnmatchcase(name, p) for p in patterns)]
-
-    def partition_names(self, table: Table) -> list[Row]:
-        if not table.partitioned_by:
-            raise QueryError(f"{table} has no partitions. A table gets them from PARTITIONED BY.")
-        rows = self.storage.partitions(table).values()
-        return [(partition_folder(table.partitioned_by, row),) for row in rows]
-
-    def description(self, table: Table, in_detail: bool) -> list[Row]:
-        rows: list[Row] = [(f.name, str(f.type), f.comment) for f in table.columns]
-        for f in table.partitioned_by:
-            rows.append((f.name, str(f.type), f.comment or "partition column"))
-        details = {
-            "Table Type:": "EXTERNAL_TABLE" if table.external else "MANAGED_TABLE",
-            "Location:": self.storage.folder(table),
-            "Separators:": repr(table.separators[:3]),
-            "Num Buckets:": table.buckets,
-            "Bucket Columns:": ", ".join(table.clustered_by),
-            "Comment:": table.comment,
-        }
-        if in_detail:
-            rows += [(name, str(value), "") for name, value in details.items() if value]
-        return rows
-
     def holder_of(self, path: str) -> Table | None:
-        """Find the managed table in whose folder this file is."""
         for table in self.metastore.all_tables():
             if not table.external and self._holds(table, path):
                 return table

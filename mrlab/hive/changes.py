@@ -38,7 +38,6 @@ class Change:
 
     @property
     def note(self) -> str:
-        """Tell the user which old files were kept, if any."""
         kept = sum(not old.is_certain for old in self._journal.old_files)
         if not kept:
             return ""

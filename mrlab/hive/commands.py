@@ -1,15 +1,19 @@
 """The statements that need only the catalog, and run no job."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 from sqlglot import exp
 
+from mrlab.errors import QueryError
 from mrlab.hive.catalog import Catalog
 from mrlab.hive.definitions import checked_name
 from mrlab.hive.expressions import GENERATORS
 from mrlab.hive.functions import FUNCTIONS
+from mrlab.hive.metastore import Table
 from mrlab.hive.parsing import errors_at, items_in, only, refuse, target_of
+from mrlab.hive.storage import partition_folder
 from mrlab.relational.aggregates import AGGREGATORS
 from mrlab.relational.expressions import Row
 
@@ -30,7 +34,6 @@ def create_database(catalog: Catalog, tree: Any) -> str:
 
 
 def is_there_already(catalog: Catalog, tree: Any) -> bool:
-    """Tell whether a CREATE statement names a table or a database that exists."""
     name = target_of(tree)
     if not isinstance(name, exp.Table) or not name.parts:
         return False
@@ -63,14 +66,35 @@ def drop(catalog: Catalog, tree: Any) -> str:
 
 def listing(catalog: Catalog, command: str, **parts: Any) -> tuple[list[str], Sequence[Row]]:
     """Return the columns and rows of SHOW or DESCRIBE."""
-    if "table" in parts:
-        table = catalog.table(*parts["table"].rpartition(".")[::2])
-        if command == "SHOW PARTITIONS":
-            return ["partition"], catalog.partition_names(table)
-        return ["col_name", "data_type", "comment"], catalog.description(table, bool(parts["more"]))
-    if command == "SHOW TABLES":
-        return ["tab_name"], catalog.table_names(**parts)
     if command == "SHOW DATABASES":
         return ["database_name"], [(name,) for name in catalog.metastore.databases()]
-    names = sorted([*FUNCTIONS, *AGGREGATORS, *GENERATORS, "cast", "if"])
-    return ["function"], [(name,) for name in names]
+    if command == "SHOW FUNCTIONS":
+        names = sorted([*FUNCTIONS, *AGGREGATORS, *GENERATORS, "cast", "if"])
+        return ["function"], [(name,) for name in names]
+    if command == "SHOW TABLES":
+        tables = catalog.tables(parts["database"])
+        like = (parts["like"] or "*").lower().split("|")
+        return ["tab_name"], [(name,) for name in tables if any(fnmatchcase(name, p) for p in like)]
+    table = catalog.table(*parts["table"].rpartition(".")[::2])
+    if command == "DESCRIBE":
+        return ["col_name", "data_type", "comment"], _description(catalog, table, parts["more"])
+    if not table.partitioned_by:
+        raise QueryError(f"{table} has no partitions. A table gets them from PARTITIONED BY.")
+    rows = catalog.storage.partitions(table).values()
+    return ["partition"], [(partition_folder(table.partitioned_by, row),) for row in rows]
+
+
+def _description(catalog: Catalog, table: Table, in_detail: str | None) -> list[Row]:
+    rows: list[Row] = [(f.name, str(f.type), f.comment) for f in table.columns]
+    rows += [(f.name, str(f.type), f.comment or "partition column") for f in table.partitioned_by]
+    details = {
+        "Table Type:": "EXTERNAL_TABLE" if table.external else "MANAGED_TABLE",
+        "Location:": catalog.storage.folder(table),
+        "Separators:": repr(table.separators[:3]),
+        "Num Buckets:": table.buckets,
+        "Bucket Columns:": ", ".join(table.clustered_by),
+        "Comment:": table.comment,
+    }
+    if in_detail:
+        rows += [(name, str(value), "") for name, value in details.items() if value]
+    return rows

@@ -10,7 +10,7 @@ from sqlglot import exp
 from mrlab.hive.functions import hashed
 from mrlab.hive.metastore import Field, Table
 from mrlab.hive.parsing import errors_at, items_in, only, refuse, type_of, whole_number_in
-from mrlab.hive.serde import LEVELS, depth_of
+from mrlab.hive.serde import LEVELS, separators_needed
 from mrlab.relational.expressions import Column
 from mrlab.relational.names import hint
 from mrlab.relational.sources import absolute
@@ -36,8 +36,6 @@ def checked_name(node: Any) -> str:
 
 
 class Definition:
-    """A definition fills in a table from the clauses of CREATE TABLE."""
-
     def __init__(self, table: Table, tree: Any, path: Callable[[str], str]) -> None:
         self.table, self._tree, self._path = table, tree, path
         if isinstance(tree.this, exp.Schema):
@@ -61,7 +59,7 @@ class Definition:
         for name in {name for name in names if names.count(name) > 1}:
             advice = "Rename one. (A partition column is listed only once.)"
             refuse(tree, f"Two columns are named {name}. {advice}", name)
-        depth, most = max(depth_of(field.type) for field in table.columns), len(LEVELS) - 1
+        depth, most = max(separators_needed(f.type) for f in table.columns), len(LEVELS) - 1
         if depth > most:
             refuse(tree, f"A type can be nested {most} levels deep, and a map takes two.")
         used = table.separators[: 1 + depth]

@@ -16,7 +16,7 @@ from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.aggregates import AGGREGATORS, Aggregate, aggregate
 from mrlab.relational.expressions import Column, Expr, call, lenient, listed, signature, strict
-from mrlab.relational.functions import count_arguments
+from mrlab.relational.functions import concat, count_arguments
 from mrlab.relational.names import hint
 
 GENERATORS = "explode", "posexplode"
@@ -179,6 +179,12 @@ class Scope:
         except ValueError:
             raise QueryError(f"{node.name} is no number.") from None
 
+    def _cast(self, node: Any) -> Expr:
+        return op.cast(self.expr(node.this), type_of(node.to), explicit=True)
+
+    def _concat(self, node: Any) -> Expr:
+        return concat("concat", list(map(self.expr, node.iter_expressions())))
+
     def _case(self, node: Any) -> Expr:
         branches = node.args["ifs"]
         tests = [self.expr(branch.this) for branch in branches]
@@ -229,12 +235,11 @@ def _linked(node: Any, left: Expr, right: Expr) -> Expr:
     if type(node) in _ARITHMETIC:
         return op.arithmetic(_ARITHMETIC[type(node)], left, right)
     if isinstance(node, exp.DPipe):
-        return FUNCTIONS["concat"]("concat", [left, right])
+        return concat("concat", [left, right])
     return op.connective(node.key.upper(), left, right)
 
 
 def _all_known(exprs: list[Expr]) -> Expr:
-    """Combine values into a tuple, which is NULL if any of them is."""
     return call("all", t.LOOSE, strict(lambda *values: values), list(map(op.keyed, exprs)))
 
 
@@ -248,14 +253,6 @@ def _field(expr: Expr, name: str) -> Expr:
     if name not in type.fields:
         raise QueryError(f"{expr.text} has no field {name}.{hint(name, type.fields, 'It has')}")
     return op.field(expr, type.fields.index(name))
-
-
-def _cast(scope: Scope, node: Any) -> Expr:
-    return op.cast(scope.expr(node.this), type_of(node.to), explicit=True)
-
-
-def _concat(scope: Scope, node: Any) -> Expr:
-    return FUNCTIONS["concat"]("concat", list(map(scope.expr, node.iter_expressions())))
 
 
 # For each kind of node: the parts that it may have, and its translator.
@@ -276,9 +273,9 @@ _TRANSLATORS: dict[type, tuple[str, Callable[[Scope, Any], Expr]]] = {
     exp.RegexpLike: ("this expression", Scope._matches),
     exp.Case: ("this ifs default", Scope._case),
     exp.If: ("this true false", Scope._if),
-    exp.Cast: ("this to", _cast),
-    exp.TryCast: ("this to safe requires_string", _cast),
-    exp.Concat: ("expressions safe", _concat),
+    exp.Cast: ("this to", Scope._cast),
+    exp.TryCast: ("this to safe requires_string", Scope._cast),
+    exp.Concat: ("expressions safe", Scope._concat),
     exp.Bracket: ("this expressions", Scope._item),
     exp.Dot: ("this expression", lambda s, n: _field(s.expr(n.this), n.expression.name.lower())),
 }

@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import lru_cache, partial
 from typing import Any
@@ -14,13 +14,12 @@ from mrlab.relational import operators as op
 from mrlab.relational import types as t
 from mrlab.relational.casts import parser
 from mrlab.relational.expressions import Const, Expr, Maker, call, lenient, listed, strict
-from mrlab.relational.functions import PATTERN, Function, count_arguments, scalar
+from mrlab.relational.functions import PATTERN, Args, Function, count_arguments, scalar
 from mrlab.relational.types import BIGINT, BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP, Type
 from mrlab.writables import sortable
 from mrlab.writables.hashing import hash_bytes
 from mrlab.writables.types import utf8
 
-Args = Sequence[Expr]
 _LONGEST = 2**24  # characters that padding may make
 
 
@@ -238,29 +237,29 @@ def _days_between(last: str, first: str) -> int:
 
 
 _extracted = partial(f.extracted, missing="")
-_NAMED: dict[str, Function] = {
+FUNCTIONS: dict[str, Function] = {
     **f.IN_BOTH_LANGUAGES,
     "concat_ws": _concat_ws,
     "length": scalar(len, INT, STRING),
-    "lcase": f.IN_BOTH_LANGUAGES["lower"],
-    "ucase": f.IN_BOTH_LANGUAGES["upper"],
     "trim": scalar(lambda text: text.strip(" "), STRING, STRING),
     "reverse": scalar(lambda text: text[::-1], STRING, STRING),
-    "substr substring": scalar(substring, STRING, STRING, INT, INT, optional=1),
+    "substr": scalar(substring, STRING, STRING, INT, INT, optional=1),
     "lpad": scalar(lambda s, n, pad: _padding(s, n, pad) + s[:n], STRING, STRING, INT, STRING),
     "rpad": scalar(lambda s, n, pad: s[:n] + _padding(s, n, pad), STRING, STRING, INT, STRING),
     "instr": scalar(lambda text, part: text.find(part) + 1, INT, STRING, STRING),
-    "replace": scalar(lambda s, old, new: s.replace(old, new) if old else s, *[STRING] * 4),
+    "replace": scalar(
+        lambda s, old, new: s.replace(old, new) if old else s, STRING, STRING, STRING, STRING
+    ),
     "split": scalar(f.split, t.array_of(STRING), STRING, PATTERN),
     "regexp_replace": scalar(f.replaced, STRING, STRING, PATTERN, STRING),
     "regexp_extract": scalar(_extracted, STRING, STRING, PATTERN, INT, optional=1),
     "round": f.of_own_type(f.rounded, INT),
     "floor": f.of_own_type(math.floor, result=BIGINT),
-    "ceil ceiling": f.of_own_type(math.ceil, result=BIGINT),
+    "ceil": f.of_own_type(math.ceil, result=BIGINT),
     "ln": scalar(math.log, DOUBLE, DOUBLE),
     "log": scalar(lambda *both: math.log(*reversed(both)), DOUBLE, DOUBLE, DOUBLE, optional=1),
     "log2": scalar(math.log2, DOUBLE, DOUBLE),
-    "pow power": scalar(math.pow, DOUBLE, DOUBLE, DOUBLE),
+    "pow": scalar(math.pow, DOUBLE, DOUBLE, DOUBLE),
     "sign": scalar(lambda x: float((x > 0) - (x < 0)), DOUBLE, DOUBLE),
     "pmod": _composed(2, _pmod),
     "hash": hashed,
@@ -282,7 +281,7 @@ _NAMED: dict[str, Function] = {
     "map_values": _map_part("map_values", 1),
     "year": _time_part(0, 4),
     "month": _time_part(5, 7),
-    "day dayofmonth": _time_part(8, 10),
+    "day": _time_part(8, 10),
     "hour": _clock_part(11, 13),
     "minute": _clock_part(14, 16),
     "second": _clock_part(17, 19),
@@ -291,7 +290,9 @@ _NAMED: dict[str, Function] = {
     "date_sub": scalar(lambda day, days: _days_later(day, -days), DATE, DATE, INT),
     "datediff": scalar(_days_between, INT, DATE, DATE),
 }
-FUNCTIONS = {name: function for names, function in _NAMED.items() for name in names.split()}
+_ALIASES = {"lcase": "lower", "ucase": "upper", "substring": "substr", "ceiling": "ceil"}
+_ALIASES |= {"power": "pow", "dayofmonth": "day"}
+FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}
 
 MATCHING = {
     "LIKE": scalar(like, BOOLEAN, STRING, STRING),

@@ -56,7 +56,7 @@ class Journal:
 
     @classmethod
     def read(cls, storage: Storage, staging: Path) -> "Journal | None":
-        """Read the journal in a staging folder, if its writer got far enough to write one."""
+        """Read the journal in a staging folder, if one was written."""
         try:
             new, old, new_folders, old_folders = json.loads((staging / _JOURNAL).read_bytes())
             new, old = [NewFile(*each) for each in new], [OldFile(*each) for each in old]

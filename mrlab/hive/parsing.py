@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from sqlglot import exp
 from sqlglot.dialects.hive import Hive
@@ -60,17 +59,19 @@ ARRAY MAP STRUCT INT TINYINT SMALLINT BIGINT FLOAT DOUBLE BOOLEAN STRING BINARY 
 NOT
 """.split()  # noqa: SIM905
 
+_USE_BUCKETS = "Use ORDER BY, or a table with buckets."
+_USE_UNION = "Join a query for each level with UNION ALL."
 # What sqlglot calls a clause: its words, and what to do instead.
 _CLAUSES = {
-    "distribute": ("DISTRIBUTE BY", "Use ORDER BY, or a table with buckets."),
+    "distribute": ("DISTRIBUTE BY", _USE_BUCKETS),
     "sort": ("SORT BY", "Use ORDER BY."),
-    "cluster": ("CLUSTER BY", "Use ORDER BY, or a table with buckets."),
+    "cluster": ("CLUSTER BY", _USE_BUCKETS),
     "offset": ("OFFSET", "Use LIMIT alone."),
     "using": ("USING", "Write ON a.key = b.key."),
     "method": ("NATURAL", "Write ON a.key = b.key."),
-    "rollup": ("ROLLUP", "Join a query for each level with UNION ALL."),
-    "cube": ("CUBE", "Join a query for each level with UNION ALL."),
-    "grouping_sets": ("GROUPING SETS", "Join a query for each level with UNION ALL."),
+    "rollup": ("ROLLUP", _USE_UNION),
+    "cube": ("CUBE", _USE_UNION),
+    "grouping_sets": ("GROUPING SETS", _USE_UNION),
     "query": ("SELECT", "For a subquery in IN, use a LEFT SEMI JOIN."),
     "percent": ("PERCENT", "Write TABLESAMPLE (BUCKET 1 OUT OF 10 ON column)."),
     "size": ("ROWS", "Use LIMIT, or TABLESAMPLE (BUCKET 1 OUT OF 10 ON column)."),
@@ -108,14 +109,12 @@ class _Parser(HiveParser):
         return super()._parse_types(check_func, *args, **options)
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     name: str
     parts: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Explain:
+class Explain(NamedTuple):
     tree: Any
 
 
@@ -136,8 +135,8 @@ def statements(script: str) -> Iterator[tuple[int, Any]]:
 
 
 def _statement(text: str, offset: int) -> Any:
-    for name, form in _COMMANDS.items():
-        if match := re.fullmatch(form, text, re.IGNORECASE):
+    for name, pattern in _COMMANDS.items():
+        if match := re.fullmatch(pattern, text, re.IGNORECASE):
             return Command(name, match.groupdict())
     word = re.split(r"\W", text)[0].upper()
     if word in _USAGE:

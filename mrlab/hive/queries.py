@@ -77,11 +77,11 @@ class _Select:
         clauses = "expressions from_ joins laterals where group having distinct hint"
         only(tree, *clauses.split(), *_ENDING)
         self.tree = tree
-        self.relation = FromClause(queries.catalog, queries.query, queries.views).of(tree)
+        self.rows, self.columns = FromClause(queries.catalog, queries.query, queries.views).of(tree)
         if where := tree.args.get("where"):
-            condition = _condition(Scope(self.relation.columns, "WHERE"), where.this)
-            self.relation = self.relation._replace(node=filtered(self.relation.node, condition))
-        self.scope = Scope(self.relation.columns, "SELECT", aggregates={})
+            condition = _condition(Scope(self.columns, "WHERE"), where.this)
+            self.rows = filtered(self.rows, condition)
+        self.scope = Scope(self.columns, "SELECT", aggregates={})
         if not tree.expressions:
             refuse(tree, "SELECT needs a column, or *.", "SELECT")
         self.outputs: list[Named] = []
@@ -98,8 +98,7 @@ class _Select:
         if isinstance(bare, exp.Anonymous) and bare.name.lower() in GENERATORS:
             if len(self.tree.expressions) > 1:
                 refuse(bare, f"Beside other columns, {bare.name} needs a LATERAL VIEW.")
-            node, added = exploded(self.relation, bare, aliases, outer=False)
-            self.relation = self.relation._replace(node=node)
+            self.rows, added = exploded(self.rows, self.columns, bare, aliases, outer=False)
             return [Named("", column.text, column) for column in added]
         if len(aliases) > 1:
             refuse(item, "This is one column, so it takes one name.")
@@ -110,9 +109,9 @@ class _Select:
     def _star(self, item: Any) -> list[Named]:
         only(item.this if isinstance(item, exp.Column) else item)
         table = item.table.lower() if isinstance(item, exp.Column) else None
-        found = [each for each in self.relation.columns if table in (None, each.table)]
+        found = [each for each in self.columns if table in (None, each.table)]
         if not found:
-            hint = table and suggestion(table, {each.table for each in self.relation.columns})
+            hint = table and suggestion(table, {each.table for each in self.columns})
             refuse(item, f"There is no table {table or 'for *'} here.{hint or ' Name it in FROM.'}")
         self.scope.places.update((each.expr, item) for each in found)
         return found
@@ -122,7 +121,7 @@ class _Select:
         keys = self._group_keys()
         # In HAVING, an alias gives way to a column that is grouped by.
         key_set = set(keys)
-        grouped = {each.name for each in self.relation.columns if each.expr in key_set}
+        grouped = {each.name for each in self.columns if each.expr in key_set}
         aliases = {name: expr for name, expr in self._aliases().items() if name not in grouped}
         tests = []
         if having := tree.args.get("having"):
@@ -130,7 +129,7 @@ class _Select:
             tests.append(_condition(scope, having.this))
         scope = replace(self.scope, clause="ORDER BY", aliases=self._aliases())
         order = _sort_keys(tree, scope, exprs)
-        node = self.relation.node
+        node = self.rows
         if keys or having or self.scope.aggregates:
             node = self._grouped(node, keys)
             exprs, tests = (self._over(node, each, "GROUP BY") for each in (exprs, tests))
@@ -151,23 +150,20 @@ class _Select:
         names = Counter(each.name for each in meanings)
         return {each.name: each.expr for each in meanings if names[each.name] == 1}
 
-    def _group_items(self) -> list[Any]:
+    def _group_keys(self) -> list[Expr]:
+        """Translate GROUP BY. A key is an expression, or the alias or number of an output."""
         if not (group := self.tree.args.get("group")):
             return []
         only(group, "expressions")
         if not group.expressions:
             refuse(group, "GROUP BY needs a column.", "GROUP")
-        return list(group.expressions)
-
-    def _group_keys(self) -> list[Expr]:
-        """Translate GROUP BY. A key is an expression, or the alias or number of an output."""
-        names = {each.name for each in self.relation.columns}
+        names = {each.name for each in self.columns}
         aliases = {name: expr for name, expr in self._aliases().items() if name not in names}
-        scope = Scope(self.relation.columns, "GROUP BY", aliases=aliases)
+        scope = Scope(self.columns, "GROUP BY", aliases=aliases)
         outputs, keys = [each.expr for each in self.outputs], []
-        for item in self._group_items():
+        for item in group.expressions:
             key = _numbered(item, outputs) or scope.expr(item)
-            if not self.relation.node.column_set.issuperset(columns_in([key])):
+            if not self.rows.column_set.issuperset(columns_in([key])):
                 refuse(item, "GROUP BY cannot hold an aggregate. Group by the other columns.")
             with errors_at(item):
                 keys.append(op.keyed(key))

@@ -88,6 +88,7 @@ class HiveText:
         return text
 
 
-def depth_of(type: Type) -> int:
-    """Count the separators that a type needs."""
-    return bool(type.parts) + (type.name == "map") + max(map(depth_of, type.parts), default=0)
+def separators_needed(type: Type) -> int:
+    return (
+        bool(type.parts) + (type.name == "map") + max(map(separators_needed, type.parts), default=0)
+    )

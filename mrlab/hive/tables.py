@@ -70,8 +70,8 @@ class FromClause:
     def _join(self, left: Relation, step: Any, hinted: Hints) -> Relation:
         only(step, "this", "on", "side", "kind")
         right, side, kind = self._table(step.this), step.side.lower(), step.kind.lower()
-        is_known = {"semi": side == "left", "outer": side}.get(kind, kind in ("", "inner", "cross"))
-        if not is_known:
+        is_plain = kind in ("", "inner", "cross")
+        if not (is_plain or (kind == "outer" and side) or (kind, side) == ("semi", "left")):
             refuse(step, "A join is INNER, LEFT, RIGHT, FULL, CROSS or LEFT SEMI.", kind)
         aliases = [{each.table for each in relation.columns} for relation in (left, right)]
         if twice := aliases[0] & aliases[1] - {""}:
@@ -114,18 +114,18 @@ def _lateral(relation: Relation, step: Any) -> Relation:
     only(step, "this", "view", "outer", "alias")
     alias = step.args.get("alias")
     names = [name.name.lower() for name in alias.columns] if alias else []
-    node, added = exploded(relation, step.this, names, bool(step.args.get("outer")))
+    node, added = exploded(*relation, step.this, names, bool(step.args.get("outer")))
     return Relation(node, relation.columns + [Named(step.alias.lower(), c.text, c) for c in added])
 
 
 def exploded(
-    relation: Relation, call: Any, names: list[str], outer: bool
+    node: n.Node, columns: list[Named], call: Any, names: list[str], outer: bool
 ) -> tuple[n.Node, list[Column]]:
-    rows, types = generated(Scope(relation.columns, "explode"), call)
+    rows, types = generated(Scope(columns, "explode"), call)
     if names and len(names) != len(types):
         refuse(call, f"This gives the columns {', '.join(types)}, so AS needs {len(types)} names.")
     added = list(map(Column, types.values(), names or types))
-    return n.Explode([relation.node], rows, added, outer), added
+    return n.Explode([node], rows, added, outer), added
 
 
 def _sampled(relation: Relation, sample: Any, table: Table | None) -> Relation:

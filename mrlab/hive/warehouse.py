@@ -14,7 +14,6 @@ from mrlab.hive.catalog import Catalog
 from mrlab.hive.changes import changing
 from mrlab.hive.commands import create_database, drop, is_there_already, listing
 from mrlab.hive.definitions import Definition, checked_name
-from mrlab.hive.loading import load
 from mrlab.hive.metastore import Field, Table
 from mrlab.hive.parsing import (
     Command,
@@ -116,7 +115,7 @@ class Warehouse(Session):
             case exp.Drop():
                 return drop(catalog, tree)
             case exp.LoadData():
-                return load(catalog, tree, self.path)
+                return writing.load(catalog, tree, self.path)
             case exp.Create():
                 return self._create(tree, execution)
             case exp.Insert():
@@ -222,7 +221,7 @@ class Warehouse(Session):
         if command == "USE":
             catalog.database = catalog.database_named(parts["database"])
             return f"Now using the database {catalog.database}."
-        return Result.listing("Hive", *listing(catalog, command, **parts))
+        return self.listing(*listing(catalog, command, **parts))
 
     def _set(self, name: str, value: str | None) -> str:
         known = _SETTINGS | _ALWAYS

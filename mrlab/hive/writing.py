@@ -1,6 +1,7 @@
-"""How the rows of a query become the files of a table."""
+"""How a table gets its files: from the rows of a query, or unread from LOAD DATA."""
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -9,15 +10,16 @@ from typing import Any
 from sqlglot import exp
 
 from mrlab.errors import OutputError, QueryError, RuleError
-from mrlab.errors.messages import suggestion
-from mrlab.formats.files import is_local, locate
+from mrlab.errors.messages import many, suggestion
+from mrlab.formats.files import SIMULATED_HDFS, File, is_local, list_files, locate
 from mrlab.formats.store import Part
 from mrlab.hive.catalog import Catalog
+from mrlab.hive.changes import changing
 from mrlab.hive.expressions import Scope
 from mrlab.hive.functions import bucket_of
-from mrlab.hive.metastore import Field, Table
-from mrlab.hive.parsing import errors_at, refuse
-from mrlab.hive.storage import partition_folder, refuse_other_case
+from mrlab.hive.metastore import Entry, Field, Table
+from mrlab.hive.parsing import errors_at, only, refuse
+from mrlab.hive.storage import free_name, partition_folder, refuse_other_case
 from mrlab.relational import nodes as n
 from mrlab.relational import operators as op
 from mrlab.relational import types as t
@@ -155,3 +157,70 @@ def refuse_unwritable(catalog: Catalog, table: Table, overwrite: bool) -> None:
                 f"{table} can only be read, as its LOCATION is no local folder. Write to another "
                 "table."
             )
+
+
+# LOAD DATA
+
+
+def load(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:
+    only(tree, "this", "local", "overwrite", "inpath", "partition")
+    table = catalog.table_at(tree.this)
+    local, overwrite = bool(tree.args.get("local")), bool(tree.args.get("overwrite"))
+    refuse_unwritable(catalog, table, overwrite)
+    folder = _target(table, tree)
+    with errors_at(tree.args["inpath"]):
+        files = _files(path_of(tree.args["inpath"].name), local)
+    # Without LOCAL, files move out of the simulated HDFS and out of other managed tables.
+    movable = [] if local else files
+    on_hdfs = [file for file in movable if hasattr(file.fs, "namenode")]
+    managed = [entry for file in movable if (entry := _managed_entry(catalog, file, table))]
+    with changing(catalog.storage, catalog.locks) as change:
+        _copy(files, change.staged / folder)
+        change.publish(table, [folder], overwrite)
+        for entry in managed:
+            change.remove(entry)
+    for file in on_hdfs:
+        file.fs.rm_file(file.path)
+    how = "Moved" if len(on_hdfs) + len(managed) == len(files) else "Copied"
+    return f"{how} {many(len(files), 'file')} into {table}.{change.note}"
+
+
+def _target(table: Table, tree: Any) -> str:
+    folder = fixed_folder(table, fixed_partition(table, tree.args.get("partition")))
+    if folder is None:
+        wanted = ", ".join(f"{field.name}=..." for field in table.partitioned_by)
+        refuse(tree.this, f"{table} has partitions. Say which one: PARTITION ({wanted}).")
+    if table.buckets:
+        problem = "LOAD would not hash rows into buckets. Load a plain table, and INSERT from it."
+        refuse(tree.this, problem)
+    return folder
+
+
+def _files(path: str, local: bool) -> list[File]:
+    hdfs = SIMULATED_HDFS.get()
+    on_hdfs = hdfs and not local and "://" not in path and hdfs.glob(path)
+    if not (files := list_files(hdfs.unstrip_protocol(path) if on_hdfs else path)):
+        raise QueryError(f"{path} holds no files. Name a file, or a folder with some.")
+    return files
+
+
+def _managed_entry(catalog: Catalog, file: File, table: Table) -> Entry | None:
+    """Give the entry of a file that the warehouse wrote for another managed table."""
+    holder = catalog.holder_of(file.path) if is_local(file.fs) else None
+    if holder is None:
+        return None
+    if holder == table:
+        raise QueryError(f"{file.name} is in {table} already. To copy rows, use INSERT.")
+    entry = catalog.storage.entry_of(Path(file.path))
+    if entry is None or entry.owner != holder.owner:
+        return None
+    catalog.refuse_shared_folder(holder)
+    return entry
+
+
+def _copy(files: Sequence[File], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    taken: set[str] = set()
+    for file in files:
+        with file.open_raw() as source, (folder / free_name(file.name, taken)).open("wb") as copy:
+            shutil.copyfileobj(source, copy)

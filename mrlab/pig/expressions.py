@@ -82,7 +82,6 @@ class Fields:
         return t.unique_places(self.names or ())
 
     def row(self) -> Expr:
-        """Return all the fields as one tuple."""
         return self.columns[0] if self.names is None else op.struct(self.names, self.columns)
 
     def _star(self, token: Any) -> Expr:

@@ -118,7 +118,6 @@ class _Generation:
         return [_Piece(self._name(tree), fields.expr(tree))]
 
     def _name(self, tree: Any) -> str:
-        """Return the name that a field keeps. What is computed has none."""
         fields = self._fields
         if tree.data == "cast":
             return self._name(tree.children[1])
@@ -134,7 +133,7 @@ class _Generation:
         return ""
 
     def _flat(self, expr: Expr, name: str) -> list[_Piece]:
-        """A tuple becomes its fields. A bag becomes a row for each of its tuples."""
+        """Flatten a tuple into its fields, or a bag into a row for each tuple."""
         row = expr.type.parts[0] if expr.type.name == "array" else expr.type
         names: list[Any] = [f"{name}::{own}" if name and own else own for own in row.fields]
         if expr.type.name == "struct":

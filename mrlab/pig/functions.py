@@ -4,7 +4,7 @@ import heapq
 import inspect
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,12 +17,10 @@ from mrlab.relational.aggregates import aggregate
 from mrlab.relational.casts import as_text
 from mrlab.relational.closures import compiled
 from mrlab.relational.expressions import IF_NULL, Call, Column, Expr, call, lenient, listed, strict
-from mrlab.relational.functions import PATTERN, Function, count_arguments, scalar
+from mrlab.relational.functions import PATTERN, Args, Function, count_arguments, scalar
 from mrlab.relational.types import BIGINT, BOOLEAN, DOUBLE, INT, STRING, Type
 from mrlab.writables import sortable
 from mrlab.writables.types import plain
-
-Args = Sequence[Expr]
 
 ALGEBRAIC = {name: name.lower() for name in ("COUNT", "SUM", "AVG", "MIN", "MAX")}
 ALGEBRAIC["COUNT_STAR"] = "count"
@@ -41,7 +39,6 @@ def row_type(name: str, bag: Expr) -> Type:
 
 
 def refuse_unfit(name: str, row: Type, bag: Expr) -> None:
-    """Refuse a bag that an aggregate cannot take. It looks at the first field of each tuple."""
     if name.startswith("COUNT"):
         return
     if len(row.parts) > 1 or row == t.LOOSE:
@@ -84,7 +81,7 @@ def tokenize(text: str, between: str = ' ",()*') -> tuple[tuple[str], ...]:
     (('to',), ('be',), ('or',))
     """
     words = re.findall(f"[^{re.escape(between)}]+" if between else ".+", text)
-    return tuple(zip(words))
+    return tuple((word,) for word in words)
 
 
 def _split(text: str, by: str = r"\s", most: int = 0) -> tuple[str, ...]:
@@ -208,5 +205,5 @@ def _as_pig(value: Any) -> Any:
     value = plain(value)
     if isinstance(value, list | set | Iterator):
         items = sorted(value, key=sortable) if isinstance(value, set) else value
-        return tuple(_as_pig(item if isinstance(item, tuple) else (item,)) for item in items)
+        return tuple(_as_pig(x) if isinstance(x, tuple) else (_as_pig(x),) for x in items)
     return tuple(map(_as_pig, value)) if isinstance(value, tuple) else value

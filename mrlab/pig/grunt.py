@@ -134,7 +134,7 @@ class Grunt(Session):
         return result.told(f"Stored {count} in {without_password(text_of(path))}.")
 
     def _describe(self, name: Any) -> Result:
-        return Result.listing("Pig", ["schema"], [(self._named(name).description(),)])
+        return self.listing(["schema"], [(self._named(name).description(),)])
 
     def _explain(self, name: Any) -> Result:
         return self.explained(self._named(name).node)
@@ -155,7 +155,7 @@ class Grunt(Session):
             found = (as_row(*pair, len(node.columns)) for pair in run.output[:SHOWN])
             texts = [clip(written(tuple_of(each), row.type), 100) for each in found]
             rows += zip_longest([relation.alias], texts or ["none in the sample"], fillvalue="")
-        return Result.listing("Pig", ["relation", "tuple"], rows, stand_in=execution.stand_in)
+        return self.listing(["relation", "tuple"], rows, stand_in=execution.stand_in)
 
     def _define(self, alias: Any, dotted: Any) -> str:
         """Name a function that was handed in. A script never imports or evaluates anything."""
@@ -182,7 +182,6 @@ class Grunt(Session):
         return self.setting(name, text_of(value) if value.type == "STRING" else str(value))
 
     def _run(self, path: Any) -> Result:
-        """Run a script as if it were typed here."""
         place = Path(self.path(text_of(path) if path.type == "STRING" else str(path))).expanduser()
         if self._depth >= _DEEPEST:
             refuse(path, "These scripts run each other without end.")

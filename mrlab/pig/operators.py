@@ -35,8 +35,6 @@ def storage_in(tree: Any) -> PigText:
 
 @dataclass
 class Operators:
-    """This translates the operator of one statement."""
-
     relations: Mapping[str, Relation]
     functions: Mapping[str, Function]
     path: Callable[[str], str]
@@ -174,7 +172,6 @@ class Operators:
 
 
 def _cast_alike(rows: Sequence[Sequence[Expr]]) -> list[list[Expr]]:
-    """Cast rows so that all have the same type at each place."""
     types = [reduce(lambda a, b: alike(a, b)[0], each).type for each in zip(*rows, strict=True)]
     return [list(map(op.cast, row, types)) for row in rows]
 

@@ -59,7 +59,17 @@ class PigText:
     separator: str = "\t"
 
     def parser(self, type: Type, failed: Callable[[], None]) -> Callable[[str], Any]:
-        return _parser(type, failed)
+        if type in (t.STRING, t.ANY):
+            return lambda text: text or None
+        convert = _complex(type, failed) if type.is_complex else parser(type)
+
+        def parse(text: str) -> Any:
+            value = convert(text.strip()) if text else None
+            if value is None and text:
+                failed()
+            return value
+
+        return parse
 
     def line(self, row: Sequence[Any], type: Type) -> str:
         types = type.parts or [t.ANY] * len(row)
@@ -72,22 +82,8 @@ class PigText:
         return self.separator.join(texts)
 
 
-def _parser(type: Type, failed: Callable[[], None]) -> Callable[[str], Any]:
-    if type in (t.STRING, t.ANY):
-        return lambda text: text or None
-    convert = _complex(type, failed) if type.is_complex else parser(type)
-
-    def parse(text: str) -> Any:
-        value = convert(text.strip()) if text else None
-        if value is None and text:
-            failed()
-        return value
-
-    return parse
-
-
 def _complex(type: Type, failed: Callable[[], None]) -> Callable[[str], Any]:
-    parts = [_parser(part, failed) for part in type.parts]
+    parts = [PigText().parser(part, failed) for part in type.parts]
 
     def convert(text: str) -> Any:
         if text[:1] + text[-1:] != _BRACKETS[type.name]:
@@ -110,8 +106,11 @@ def _items(text: str) -> Iterator[str]:
     """Cut at the commas that are in no bracket."""
     depth = start = 0
     for at, sign in enumerate(text):
-        depth += (sign in "({[") - (sign in ")}]")
-        if sign == "," and not depth:
+        if sign in "({[":
+            depth += 1
+        elif sign in ")}]":
+            depth -= 1
+        elif sign == "," and not depth:
             yield text[start:at]
             start = at + 1
     yield text[start:]

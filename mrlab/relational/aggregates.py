@@ -62,9 +62,10 @@ def _add_spreads(states: Sequence[tuple[int, float, float]]) -> tuple[int, float
 def _spread(sample: bool, root: bool) -> Aggregator:
     def finish(state: tuple[int, float, float]) -> float | None:
         count, _, squares = state
-        if count <= sample:
+        divisor = count - 1 if sample else count
+        if divisor <= 0:
             return None
-        return math.sqrt(squares / (count - sample)) if root else squares / (count - sample)
+        return math.sqrt(squares / divisor) if root else squares / divisor
 
     return Aggregator(_add_spreads, lambda x: (0, 0.0, 0.0) if x is None else (1, x, 0.0), finish)
 

@@ -68,7 +68,7 @@ def _function(expr: Expr, places: Mapping[Expr, int]) -> Evaluate:
 
 
 class _StepValues:
-    """The values of an expression's steps for one row. It travels as the row's last field."""
+    """This holds the values of the steps for one row, and travels as the row's last field."""
 
     def __init__(self, steps: Sequence[_Step]) -> None:
         self._steps = steps

@@ -1,4 +1,4 @@
-"""Running a plan: each job after those that it reads."""
+"""Running a plan: each job once, after those that it reads."""
 
 import pickle
 from collections.abc import Iterator, Mapping
@@ -42,7 +42,6 @@ class Execution:
         return Counters([self._own, *(run.counters for run in self.runs)])
 
     def run(self, last: Stage, **output: Any) -> Run:
-        """Run a job, and before it each job that it needs, once."""
         for stage in stages_of(last)[:-1]:
             self._done[stage] = self._run(stage)
         return self._run(last, **output)

@@ -92,7 +92,7 @@ def constant(expr: Const) -> Evaluate:
 
 
 def strict(function: Callable[..., Any]) -> Maker:
-    """Make a call that is NULL if any argument is NULL."""
+    """Make a call that is NULL if any argument is. A `lenient` one gets the NULLs."""
 
     def make(*args: Evaluate) -> Evaluate:
         if len(args) == 1:
@@ -109,12 +109,11 @@ def strict(function: Callable[..., Any]) -> Maker:
 
 
 def lenient(function: Callable[..., Any]) -> Maker:
-    """Make a call whose function is given NULL arguments too."""
     return lambda *args: lambda row: function(*[arg(row) for arg in args])
 
 
 def parts_of(exprs: Iterable[Expr]) -> list[Expr]:
-    """List the expressions and all that is inside them, each once and after its arguments."""
+    """List the expressions and all their parts, each after its arguments."""
     return inputs_first(exprs, arguments_of)
 
 
@@ -127,12 +126,11 @@ def columns_in(exprs: Iterable[Expr]) -> list[Column]:
 
 
 def signature(expr: Expr) -> Hashable:
-    """Return a value that is equal for expressions that are written alike."""
     return _signatures(expr)[expr]
 
 
 def _signatures(expr: Expr) -> dict[Expr, Hashable]:
-    """Give each part its signature: a column itself, or a digest that is small at any depth."""
+    """Give each part a small signature, which is equal for parts that are written alike."""
     found: dict[Expr, Hashable] = {}
     for part in parts_of([expr]):
         if isinstance(part, Call):

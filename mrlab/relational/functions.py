@@ -13,7 +13,8 @@ from mrlab.relational.expressions import Const, Expr, call, strict
 from mrlab.relational.operators import cast, number
 from mrlab.relational.types import DOUBLE, STRING, Type
 
-Function = Callable[[str, Sequence[Expr]], Expr]  # from its name and arguments to the call
+Args = Sequence[Expr]
+Function = Callable[[str, Args], Expr]  # from its name and arguments to the call
 
 PATTERN = Type("pattern")  # a parameter that is text, and a regular expression
 
@@ -38,12 +39,9 @@ def scalar(
         except (ValueError, ArithmeticError):
             return None
 
-    def build(name: str, args: Sequence[Expr]) -> Expr:
+    def build(name: str, args: Args) -> Expr:
         count_arguments(name, args, len(parameters) - optional, len(parameters))
-        fitted = [
-            pattern(a) if p == PATTERN else cast(a, p)
-            for a, p in zip(args, parameters, strict=False)
-        ]
+        fitted = list(map(_fitted, args, parameters))
         return call(name, result, strict(safely), fitted)
 
     return build
@@ -54,20 +52,22 @@ def of_own_type(
 ) -> Function:
     """Declare a function of any number. Without a `result`, it gives the same type."""
 
-    def build(name: str, args: Sequence[Expr]) -> Expr:
+    def build(name: str, args: Args) -> Expr:
         type = number(args[0]).type if args else t.DOUBLE
         return scalar(function, result or type, type, *others, optional=len(others))(name, args)
 
     return build
 
 
-def concat(name: str, args: Sequence[Expr]) -> Expr:
+def concat(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, math.inf)
     joined = strict(lambda *texts: "".join(texts))
     return call(name, t.STRING, joined, [cast(arg, t.STRING) for arg in args])
 
 
-def pattern(expr: Expr) -> Expr:
+def _fitted(expr: Expr, parameter: Type) -> Expr:
+    if parameter != PATTERN:
+        return cast(expr, parameter)
     expr = cast(expr, t.STRING)
     if isinstance(expr, Const) and expr.value is not None:
         if re.search(r"(?<!\\)\[[^\]]*(&&|(?<![\\\[])\[\^?\w)", expr.value):

@@ -26,7 +26,6 @@ def _join_key(keys: Sequence[Expr], layout: Sequence[Column]) -> Evaluate:
 
 
 def _matcher(join: Join, layouts: Sequence[list[Column]]) -> Matcher:
-    """Return the function that pairs the left and right rows of one key."""
     both = layouts[0] + layouts[1]
     holds = compiled(all_of(join.others), both) if join.others else lambda row: True
     no_left, no_right = ((None,) * len(layout) for layout in layouts)
@@ -79,7 +78,6 @@ def _emitter(key: Evaluate, value: Evaluate, keeps_nulls: bool) -> Onward:
 
 
 def map_side(join: Join, flows: Sequence[Flow], name: str) -> Operator:
-    """Make the operator that joins each row of the large side with the cached small side."""
     assert join.small is not None
     small, layouts = join.small, [flow.layout for flow in flows]
     keys = [_join_key([key[side] for key in join.keys], layouts[side]) for side in (0, 1)]

@@ -19,10 +19,8 @@ def filled(text: str, value_of: Callable[[str], str], pattern: str = BRACED_OR_B
 
 
 def hint(name: str, known: Iterable[str], lead: str = "There are", none: str = "none yet") -> str:
-    """Suggest the nearest known name, or else list them all."""
     return suggestion(name, known) or f" {lead} {', '.join(known) or none}."
 
 
 def is_number(value: str) -> bool:
-    """Say whether a value counts as a number where it stands outside quotes."""
     return re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", value) is not None

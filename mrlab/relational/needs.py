@@ -31,14 +31,13 @@ class Needs:
         self._columns: dict[n.Node, set[Column]] = defaultdict(set, {root: set(root.columns)})
         self._whole: set[Expr] = set(root.columns)
         self._places: dict[Expr, set[int]] = defaultdict(set)
-        self._computed: dict[n.Node, dict[Column, Expr]] = {}
+        self.computed: dict[n.Node, dict[Column, Expr]] = {}  # what each projection must compute
         for node in reversed(n.steps_of(root)):
             used = self._columns[node].union(self._used_by(node))
             for at, child in enumerate(node.inputs):
                 self._columns[child].update(self._asked(node, at, used))
 
     def columns(self, node: n.Node) -> list[Column]:
-        """List the step's columns that are used after it."""
         return [column for column in node.columns if column in self._columns[node]]
 
     def places(self, column: Column) -> frozenset[int] | None:
@@ -46,13 +45,8 @@ class Needs:
         return None if column in self._whole else frozenset(self._places[column])
 
     def bag_row(self, bag: n.Bag) -> Expr:
-        """Give the row that goes into a bag, with only the fields that are looked at."""
         places = self.places(bag.column)
         return bag.row if places is None else _only(places, bag.row)
-
-    def computed(self, node: n.Project) -> dict[Column, Expr]:
-        """Give the columns of a projection that are used after it, and what to compute for them."""
-        return self._computed[node]
 
     def _narrowed(self, column: Column, expr: Expr) -> Expr:
         places = self.places(column)
@@ -61,14 +55,13 @@ class Needs:
         return expr
 
     def _asked(self, node: n.Node, at: int, used: set[Column]) -> Iterable[Column]:
-        """Give the columns that a step asks of one of its inputs."""
         child = node.inputs[at]
         if isinstance(node, n.Union):
             pairs = zip(node.columns, child.columns, strict=True)
             return self._passed_on((united, own) for united, own in pairs if united in used)
         if isinstance(node, n.Project):
-            self._computed[node] = {c: self._narrowed(c, node.exprs[c]) for c in self.columns(node)}
-            return self._passed_on(self._computed[node].items())
+            self.computed[node] = {c: self._narrowed(c, node.exprs[c]) for c in self.columns(node)}
+            return self._passed_on(self.computed[node].items())
         if isinstance(node, n.Group):
             return self._looked_at([*node.keys.values(), *(a.argument for a in node.aggregates)])
         if isinstance(node, n.CoGroup):
@@ -89,7 +82,7 @@ class Needs:
         return []
 
     def _exploded(self, node: n.Explode) -> list[Column]:
-        """Of the tuples in a flattened bag, only the fields that are used later are looked at."""
+        """Note which fields of a flattened bag's tuples are used later."""
         rows = node.rows
         if isinstance(rows, Call) and rows.name == FLATTEN and rows.args[0].type.parts[0].parts:
             used = [at for at, column in enumerate(node.added) if column in self._columns[node]]

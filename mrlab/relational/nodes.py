@@ -13,8 +13,6 @@ from mrlab.relational.sources import Source
 
 @dataclass(eq=False)
 class Node:
-    """A step reads the rows of its `inputs`, and gives rows with its `columns`."""
-
     inputs: "Sequence[Node]"
     reducers: int | None = field(default=None, kw_only=True)  # of its job, if it needs one
 
@@ -91,7 +89,7 @@ class SortKey(NamedTuple):
 
 @dataclass(eq=False)
 class Sort(Node):
-    """With a `bucket`, each row goes to the reducer of that number, and is sorted only there."""
+    """This sorts rows. With a `bucket`, each goes to that reducer and is sorted only there."""
 
     keys: Sequence[SortKey]
     bucket: Expr | None = None
@@ -104,19 +102,17 @@ class Limit(Node):
 
 @dataclass(eq=False)
 class Join(Node):
-    """`kind` is inner, left, right, full or semi. The `small` side, 0 or 1, is kept in memory."""
-
-    kind: str
+    kind: str  # inner, left, right, full or semi
     keys: Sequence[tuple[Expr, Expr]] = ()
     others: Sequence[Expr] = ()  # the rest of its condition
-    small: int | None = None
+    small: int | None = None  # the side, 0 or 1, that is kept in memory
 
     def _columns(self) -> list[Column]:
         left, right = self.inputs
         return left.columns if self.kind == "semi" else left.columns + right.columns
 
     def keeps(self, side: int) -> bool:
-        """Say whether the rows of this side stay even if they find no partner."""
+        """Say whether this side's rows stay even without a partner."""
         return self.kind in ("full", ("left", "right")[side])
 
 
@@ -145,7 +141,6 @@ class Union(Node):
 
 
 def steps_of(root: Node) -> list[Node]:
-    """List a step and all that it is made from, each once and after its inputs."""
     return inputs_first([root], lambda node: node.inputs)
 
 

@@ -63,7 +63,6 @@ def _counting(convert: Convert, name: str) -> Convert:
 
 
 def unified(exprs: Sequence[Expr]) -> list[Expr]:
-    """Cast the expressions to the one type that holds each of them."""
     type = t.NULL
     for expr in exprs:
         if (both := t.wider(type, expr.type)) is None:
@@ -73,7 +72,7 @@ def unified(exprs: Sequence[Expr]) -> list[Expr]:
 
 
 def number(expr: Expr) -> Expr:
-    """Make sure that an expression is a number. Text is read as a double, as in Hive."""
+    """Cast to a number. Text is read as a double, as in Hive."""
     if expr.type not in (*t.NUMBERS, t.STRING, t.ANY, t.NULL):
         refuse_type(expr, "and a number is needed.")
     return expr if expr.type in t.NUMBERS else cast(expr, t.DOUBLE)
@@ -106,7 +105,7 @@ def compare(sign: str, left: Expr, right: Expr) -> Expr:
 
 
 def _truncated(a: Any, b: Any) -> int | None:
-    """Java rounds a quotient towards zero, where Python's // rounds down."""
+    """Divide as Java does, which rounds towards zero and not down."""
     return None if b == 0 else int(abs(a) // abs(b)) * (1 if (a < 0) == (b < 0) else -1)
 
 
@@ -129,7 +128,6 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def arithmetic(sign: str, left: Expr, right: Expr) -> Expr:
-    """Apply an operator. `/` gives a double, DIV a whole number, and division by zero NULL."""
     left, right = unified([number(expr) if expr.type != t.NULL else expr for expr in (left, right)])
     type = t.DOUBLE if sign == "/" else left.type
     if sign == "DIV" and type not in t.BITS:
@@ -185,11 +183,12 @@ def is_null(expr: Expr) -> Expr:
 
 
 def among(expr: Expr, options: Sequence[Expr]) -> Expr:
-    """Make IN. If the value is not found but one option is NULL, the answer is unknown."""
     tests = _membership_tests(expr, options)
 
     def any_of(*answers: bool | None) -> bool | None:
-        return True if True in answers else None if None in answers else False
+        if True in answers:
+            return True
+        return None if None in answers else False
 
     text = f"{expr.text} IN ({', '.join(option.text for option in options)})"
     return call("in", t.BOOLEAN, lenient(any_of), tests, text)
@@ -219,7 +218,7 @@ def _look_up(value: Expr, members: frozenset[Any]) -> Expr:
 
 
 def choice(tests: Sequence[Expr], results: Sequence[Expr]) -> Expr:
-    """Make CASE, which gives the result beside the first true test, or else the last one."""
+    """Make CASE. The last of the results is that of ELSE."""
     results, count = unified(results), len(tests)
 
     def make(*args: Evaluate) -> Evaluate:

@@ -13,7 +13,7 @@ Node = dict[str, Any]  # with a "label" and its "inputs"; a job also has a "numb
 
 
 def last_stage(flow: Flow) -> Stage:
-    """Give the job whose output is the flow. If no reducer is at its end, that job is map-only."""
+    """Give the job whose output is the flow, which may be a new map-only job."""
     first, *others = flow.branches
     if isinstance(first.source, Stage) and not others and not first.operators:
         return first.source
@@ -78,7 +78,6 @@ class QueryPlan:
                     label = phase = ""
 
     def phases(self) -> Iterator[tuple[str, str, str]]:
-        """Yield (job, phase, what it does) once for each phase."""
         for job in self._jobs.values():
             yield from ((job["short"], name, "; ".join(lines)) for name, lines in job["phases"])
 

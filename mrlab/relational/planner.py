@@ -27,8 +27,7 @@ def planned(root: n.Node, reducers: int, combines: bool) -> Flow:
     flows: dict[n.Node, Flow] = {}
     for node in n.steps_of(root):
         inputs = [
-            flows[child].again() if isinstance(child, n.Shared) else flows.pop(child)
-            for child in node.inputs
+            flows[c].again() if isinstance(c, n.Shared) else flows.pop(c) for c in node.inputs
         ]
         flows[node] = planner.flow(node, *inputs)
     return _exactly(flows[root], root.columns)
@@ -74,7 +73,7 @@ class _Planner:
 
     @flow.register
     def _project(self, node: n.Project, flow: Flow) -> Flow:
-        computed = self._needs.computed(node)
+        computed = self._needs.computed[node]
         kept, exprs = list(computed), list(computed.values())
         if len(exprs) == len(flow.layout) and set(exprs) == set(flow.layout):  # only new names
             names = dict(zip(exprs, kept, strict=True))

@@ -48,7 +48,7 @@ def joined_on(join: n.Join, condition: Expr) -> n.Join:
 
 
 def pushed_down(root: n.Node) -> n.Node:
-    """Return the same steps, with each condition as far down as it gives the same rows.
+    """Move each condition as far down as it gives the same rows.
 
     No condition enters a `Shared` step, because its other readers need the other rows.
     """
@@ -106,7 +106,7 @@ def _passage(node: n.Node, moving: _Moving) -> tuple[int, _Moving] | None:
 
 
 def _pruned(scan: n.Scan, conditions: Sequence[Expr]) -> tuple[n.Scan, list[Expr]]:
-    """Leave out the files that conditions rule out, and return the conditions that are left."""
+    """Leave out the files that conditions rule out, and return the other conditions."""
     source, others = scan.source, []
     for condition in conditions:
         if pruned := source.pruned(condition):

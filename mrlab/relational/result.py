@@ -13,7 +13,7 @@ from mrlab.relational import types as t
 from mrlab.relational.expressions import Row
 from mrlab.relational.plan import QueryPlan
 from mrlab.relational.sources import ALL_FIELDS
-from mrlab.relational.stages import as_pair, as_row
+from mrlab.relational.stages import as_row
 from mrlab.relational.tally import UNEVEN, UNPARSED
 from mrlab.relational.types import Type
 from mrlab.run import Run, series_of
@@ -48,14 +48,6 @@ class Result(Shown):
     counters: Counters = field(default_factory=Counters)
     stand_in: bool = False
 
-    @classmethod
-    def listing(
-        cls, language: str, names: Sequence[str], rows: Sequence[Row], **more: Any
-    ) -> "Result":
-        """Make a result of rows of text that no job has made."""
-        pairs = [pair for row in rows for pair in as_pair(row)]
-        return cls(language, "", names, [t.STRING] * len(names), pairs, **more)
-
     def told(self, message: str) -> "Result":
         """Replace the rows with a message, for a statement whose rows went to files."""
         return replace(self, message=message, names=(), types=(), output=())
@@ -63,7 +55,7 @@ class Result(Shown):
     def __iter__(self) -> Iterator[Row]:
         for key, value in self.output:
             row = zip(as_row(key, value, len(self.types)), self.types, strict=True)
-            values = tuple(self._plain(value, type) for value, type in row)
+            values = tuple(self._as_python(value, type) for value, type in row)
             yield values[0] if self._is_loose else values
 
     @property
@@ -71,15 +63,14 @@ class Result(Shown):
         """Say whether this is a Pig relation without a schema, whose one column is the row."""
         return list(self.types) == [t.LOOSE] and list(self.names) == [ALL_FIELDS]
 
-    def _plain(self, value: Any, type: Type) -> Any:
-        """Turn arrays and bags into lists, and Hive's structs into dicts."""
+    def _as_python(self, value: Any, type: Type) -> Any:
         if value is None or not type.parts:
             return value
         if type.name == "map":
-            return {key: self._plain(item, type.parts[1]) for key, item in value.items()}
+            return {key: self._as_python(item, type.parts[1]) for key, item in value.items()}
         if type.name == "array":
-            return [self._plain(item, type.parts[0]) for item in value]
-        fields = tuple(map(self._plain, value, type.parts))
+            return [self._as_python(item, type.parts[0]) for item in value]
+        fields = tuple(map(self._as_python, value, type.parts))
         return dict(zip(type.fields, fields, strict=True)) if self.language == "Hive" else fields
 
     @cached_property
@@ -99,9 +90,9 @@ class Result(Shown):
         import pandas as pd
 
         names = self.columns
-        columns = (
+        columns = [
             [row[at] if at < len(row) else None for row in self.rows] for at in range(len(names))
-        )
+        ]
         return pd.concat(map(series_of, columns), axis=1, keys=names) if names else pd.DataFrame()
 
     @property

@@ -1,7 +1,7 @@
 """What a Hive warehouse and a Pig shell have in common: settings, and running a tree of steps."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -16,12 +16,14 @@ from mrlab.errors.arguments import refuse_unknown, whole_number
 from mrlab.errors.messages import suggestion
 from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.relational.execution import Execution
+from mrlab.relational.expressions import Row
 from mrlab.relational.names import filled
 from mrlab.relational.nodes import Node
 from mrlab.relational.plan import QueryPlan, last_stage
 from mrlab.relational.planner import planned
 from mrlab.relational.result import Result
-from mrlab.relational.stages import Flow
+from mrlab.relational.stages import Flow, as_pair
+from mrlab.relational.types import STRING
 
 MOST_CHARACTERS = 1_000_000  # of a script
 HEADER = "hive.cli.print.header"  # whether the command line names the columns
@@ -92,14 +94,12 @@ class Session:
         raise NotImplementedError
 
     def in_own_words(self, message: str) -> str:
-        """Rewrite a message with the language's names for types."""
         return message
 
     def check_settings(self, conf: Config) -> None:
         """Read the language's own properties, so that a bad value is refused at once."""
 
     def setting(self, name: str, value: str | None) -> str:
-        """Set a property if there is a value, and say what it now is."""
         try:
             conf = self.conf if value is None else Config(self.conf, {name: value})
             conf.get_int(config.REDUCES, least=-1)
@@ -110,7 +110,6 @@ class Session:
         return f"{name}={conf[name]}" if name in conf else f"{name} is undefined."
 
     def perform(self, statement: Any, execution: Execution) -> Result | str:
-        """Run one statement, and return its rows or a message."""
         raise NotImplementedError
 
     @contextmanager
@@ -131,7 +130,6 @@ class Session:
             raise type(error)(f"Line {_line(script, start)}: {message}") from None
 
     def variable(self, name: str) -> str:
-        """Return the value of a variable, or else of the property with that name."""
         if name not in self._variables and name not in self.conf:
             hint = suggestion(name, self._variables) or " For the sign itself, write $$."
             raise QueryError(f"There is no variable {name}.{hint}")
@@ -166,5 +164,8 @@ class Session:
     def explained(self, node: Node, needs_job: bool = True) -> Result:
         flow = self.planned(node)
         plan = QueryPlan(last_stage(flow) if needs_job else flow)
-        columns = ["job", "phase", "does"]
-        return Result.listing(self.language, columns, list(plan.lines()), plan=plan)
+        return self.listing(["job", "phase", "does"], list(plan.lines()), plan=plan)
+
+    def listing(self, names: Sequence[str], rows: Sequence[Row], **more: Any) -> Result:
+        pairs = [pair for row in rows for pair in as_pair(row)]
+        return Result(self.language, "", names, [STRING] * len(names), pairs, **more)

@@ -49,7 +49,6 @@ class Source:
         return self
 
     def opened(self, wanted: Sequence[Column], conf: Config) -> tuple[InputFormat, Reader]:
-        """Return the input, and the reader that gets these columns from its records."""
         raise NotImplementedError
 
 
@@ -68,7 +67,6 @@ def absolute(path: str) -> str:
 
 
 def _places(columns: Sequence[Column], wanted: Sequence[Column]) -> list[int]:
-    """List the places of those wanted columns that are among `columns`."""
     places = places_of(columns)
     return [places[column] for column in wanted if column in places]
 
@@ -164,7 +162,6 @@ class Delimited(Source):
         return PartlyReadLines(files, self.syntax.separator, places, **options)
 
     def _reader(self, wanted: Sequence[Column], partition: Row, ctx: Context) -> Read:
-        """Make the reader of lines, which parses only the wanted fields."""
         if not self._has_schema:
             return self._reader_without_schema(len(wanted))
         separator, width = self.syntax.separator, len(self.fields)
@@ -172,10 +169,12 @@ class Delimited(Source):
         constants = tuple(partition[at] for at in _places(self.constants, wanted))
 
         def uneven(line: str, found: list[str]) -> Row | None:
-            kind = "empty" if not line else "short" if len(found) < width else "long"
-            ctx.count(UNEVEN, f"{self.name}: {kind}")
+            if not line:
+                ctx.count(UNEVEN, f"{self.name}: empty")
+                return None
+            ctx.count(UNEVEN, f"{self.name}: {'short' if len(found) < width else 'long'}")
             values = (parse(found[at]) if at < len(found) else None for at, parse in parsers)
-            return (*values, *constants) if line else None
+            return (*values, *constants)
 
         def read(offset: int, line: str) -> Row | None:
             found = line.split(separator)
@@ -186,7 +185,6 @@ class Delimited(Source):
         return read
 
     def _reader_without_schema(self, width: int) -> Read:
-        """Read each line as one tuple of fields, in which the unused are NULL."""
         separator, places = self.syntax.separator, self.places
 
         def field(place: int, text: str) -> str | None:

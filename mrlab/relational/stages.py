@@ -24,9 +24,7 @@ class Operator:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A table holds rows that each task gets through the cache, under this name."""
-
-    name: str
+    name: str  # in the cache, through which each task gets the rows
     flow: "Flow"
     stage: "Stage | None"  # the job that makes them, unless the driver reads them itself
 
@@ -73,7 +71,6 @@ class Stage:
 
     @property
     def tables(self) -> list[Table]:
-        """List the tables that its map-side joins need in the cache."""
         operators = [o for branch in self.branches for o in branch.operators] + self.operators
         return list(dict.fromkeys(o.table for o in operators if o.table))
 
@@ -116,7 +113,6 @@ class Flow:
 
     @property
     def needs_no_job(self) -> bool:
-        """Say whether the flow only reads files, which the driver can do itself."""
         return not any(
             isinstance(branch.source, Stage) or any(o.table for o in branch.operators)
             for branch in self.branches
@@ -124,7 +120,6 @@ class Flow:
 
 
 def stages_of(last: Stage) -> list[Stage]:
-    """List a job and all that it needs, in the order that they run: each after its inputs."""
     return inputs_first([last], lambda stage: stage.inputs)
 
 
