@@ -47,7 +47,8 @@ class HiveText:
 
     def _complex(self, type: Type, failed: Callable[[], None], level: int) -> Callable[[str], Any]:
         between, is_map = self.levels[level], type.name == "map"
-        parts = [self.parser(part, failed, level + 1 + is_map) for part in type.parts]
+        inner = level + 2 if is_map else level + 1
+        parts = [self.parser(part, failed, inner) for part in type.parts]
 
         def items(text: str) -> list[str]:
             return text.split(between) if text else []
@@ -89,6 +90,5 @@ class HiveText:
 
 
 def separators_needed(type: Type) -> int:
-    return (
-        bool(type.parts) + (type.name == "map") + max(map(separators_needed, type.parts), default=0)
-    )
+    own = {"map": 2, "array": 1, "struct": 1}.get(type.name, 0)
+    return own + max(map(separators_needed, type.parts), default=0)
