@@ -4,6 +4,7 @@ import contextlib
 from collections import Counter, defaultdict
 from unittest import mock
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
