@@ -1,4 +1,4 @@
-"""`%load_ext mrlab`."""
+"""The magics %hdfs, %%hive and %%pig, which `%load_ext mrlab` registers."""
 
 import keyword
 from collections.abc import Callable
@@ -20,14 +20,9 @@ class Magics:
         self._own: dict[type, Any] = {}
 
     def _newest(self, kind: type[T], age: Callable[[T], int]) -> T | None:
-        """Of those in the notebook's variables."""
-        variables = self._shell.user_ns.items()
-        held = [
-            value
-            for name, value in variables
-            if isinstance(value, kind) and not name.startswith("_")
-        ]
-        return max(held, key=age, default=None)
+        """Return the newest object of this kind in the notebook's variables."""
+        public = (value for name, value in self._shell.user_ns.items() if not name.startswith("_"))
+        return max((value for value in public if isinstance(value, kind)), key=age, default=None)
 
     def hive(self, line: str, cell: str) -> Any:
         """Run the cell in the newest mr.hive.Warehouse, or else in the folder `warehouse`.
@@ -48,7 +43,7 @@ class Magics:
         return self._run(Grunt, line, cell)
 
     def _run(self, kind: Any, line: str, cell: str) -> Any:
-        """Shows what each statement gives, but of those that give nothing, only the last."""
+        """Run a script and return its last result. Display earlier ones that have rows or jobs."""
         name, variables = line.strip(), self._shell.user_ns
         if name and (not name.isidentifier() or keyword.iskeyword(name)):
             raise UsageError(
@@ -79,7 +74,8 @@ class Magics:
             raise UsageError(str(error)) from None
         if not isinstance(result, str):
             return result
-        print(result, end="\n" * bool(result))
+        if result:
+            print(result)
         return None
 
 

@@ -42,12 +42,16 @@ def _labelled(axes: Axes, title: str, xlabel: str, ylabel: str) -> Axes:
     return axes
 
 
+def _legend_beside(axes: Axes, *entries: Any, **options: Any) -> None:
+    axes.legend(*entries, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), **options)
+
+
 def _style(number: int) -> dict[str, Any]:
     return {"color": _FILLS[number % len(_FILLS)], "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 def bars(values: Mapping[Any, float] | Iterable[tuple[Any, float]], title: str, unit: str) -> Axes:
-    """A bar for each name, from the top down, with its figure.
+    """Draw a bar for each name, from the top down, with its figure.
 
     >>> axes = bars({"the": 3, "cat": 1}, "Words", "times")
     """
@@ -65,7 +69,7 @@ def bars(values: Mapping[Any, float] | Iterable[tuple[Any, float]], title: str, 
 def columns(
     series: Mapping[str, Mapping[Any, float]], title: str, xlabel: str, ylabel: str
 ) -> Axes:
-    """Upright bars, side by side for several series.
+    """Draw upright bars, side by side for several series.
 
     >>> axes = columns({"by hash": {0: 5, 1: 4}, "by letter": {0: 8}}, "Load", "reducer", "pairs")
     """
@@ -79,14 +83,14 @@ def columns(
     axes.set_xticks(range(len(names)), list(map(str, names)), parse_math=False)
     axes.tick_params("x", labelsize=7 if len(names) > 15 else 10)
     if len(series) > 1:
-        axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        _legend_beside(axes)
     return axes
 
 
 def lines(
     series: Mapping[str, Mapping[Any, float]], title: str, xlabel: str, ylabel: str, log: str = ""
 ) -> Axes:
-    """A line for each series. `log` names the logarithmic axes: "x", "y" or "xy".
+    """Draw a line for each series. `log` names the logarithmic axes: "x", "y" or "xy".
 
     >>> axes = lines({"word count": {1: 0.2, 10: 0.9}}, "Time", "MB", "seconds", log="xy")
     """
@@ -98,14 +102,14 @@ def lines(
     if "y" not in log:
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
     if len(series) > 1:
-        axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        _legend_beside(axes)
     return axes
 
 
 def scatter(
     points: Iterable[Sequence[float]], title: str, xlabel: str, ylabel: str, log: str = ""
 ) -> Axes:
-    """A dot for each (x, y).
+    """Draw a dot for each (x, y).
 
     >>> axes = scatter([(1, 9), (2, 4), (3, 3)], "Zipf", "rank", "count")
     """
@@ -125,20 +129,18 @@ def _scaled(axes: Axes, log: str) -> Axes:
 
 
 def reducer_loads(run: Any) -> dict[int, int]:
-    """The pairs that each reducer of a run got.
+    """Count the pairs that each reducer of a run got.
 
     >>> import mrlab as mr
     >>> reducer_loads(mr.Job(mr.token_count_mapper, reducers=2).run(mr.text("a b a")))
     {0: 2, 1: 1}
     """
-    ends = run.trace.of(trace.TaskEnd)
-    return {
-        e.task.number: e.counters["Reduce input records"] for e in ends if e.task.kind == "reduce"
-    }
+    ends = [end for end in run.trace.of(trace.TaskEnd) if end.task.kind == "reduce"]
+    return {end.task.number: end.counters["Reduce input records"] for end in ends}
 
 
 def months(means: Iterable[tuple[str, float]], title: str) -> Axes:
-    """A line per year, from keys MMYYYY.
+    """Draw a line per year, from keys MMYYYY.
 
     >>> axes = months([("012000", 7.8), ("022000", 12.3)], "Milan")
     """
@@ -147,11 +149,11 @@ def months(means: Iterable[tuple[str, float]], title: str) -> Axes:
         years[key[2:]][int(key[:2])] = mean
     axes = _axes(title, "month", "mean daily maximum (°C)", height=4.2)
     for number, year in enumerate(sorted(years)):
-        colour = colormaps["viridis"](0.9 * number / len(years))
-        style = {"color": colour, "marker": _MARKERS[number % len(_MARKERS)], "markersize": 3.5}
-        axes.plot(list(years[year]), list(years[year].values()), label=year, linewidth=1, **style)  # type: ignore[arg-type]
+        style = _style(number)
+        style["color"] = colormaps["viridis"](0.9 * number / len(years))
+        axes.plot(*zip(*years[year].items(), strict=True), label=year, lw=1, ms=3.5, **style)
     axes.set_xticks(range(1, 13), calendar.month_abbr[1:])
-    axes.legend(title="year", frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
+    _legend_beside(axes, title="year", fontsize=8)
     return axes
 
 
@@ -161,7 +163,7 @@ def k_means_rounds(
     labels: Sequence[Iterable[Any]],
     objectives: Sequence[float],
 ) -> Frames:
-    """For the start and each round: the centres, the (point, cluster) pairs and the objective.
+    """Draw the centres, (point, cluster) pairs and objective at the start and after each round.
 
     >>> labels = [((0, 0), 0), ((2, 2), 0)]
     >>> view = k_means_rounds("two points", [[(0, 0)], [(1, 1)]], [labels, labels], [8, 4])
@@ -176,29 +178,24 @@ def k_means_rounds(
         right.plot(objectives[: number + 1], color=_INK, marker="o")
         right.xaxis.set_major_locator(MaxNLocator(integer=True))
         right.set_ylim(bottom=0)
-        when = f"After round {number}" if number else "At the start"
-        return figure, f"{when}, the sum of squared distances is {objectives[number]:,.1f}."
+        objective = f"the sum of squared distances is {objectives[number]:,.1f}"
+        return figure, f"{_when(number)}, {objective}."
 
     return Frames(f"k-means on {title}", map(frame, range(len(centres))))
+
+
+def _when(round: int) -> str:
+    return f"After round {round}" if round else "At the start"
 
 
 def _clusters(axes: Axes, labelled: list[Any], history: Sequence[Sequence[Any]]) -> None:
     _labelled(axes, "Points, centres and their trails", "x", "y").set_aspect("equal", "datalim")
     for cluster, trail in enumerate(zip(*history, strict=True)):
         xs, ys = ([point[axis] for point, own in labelled if own == cluster] for axis in (0, 1))
-        axes.scatter(
-            xs, ys, s=16, linewidths=0, label=f"{cluster}: {len(xs)} points", **_style(cluster)
-        )
+        style, (x, y, *_) = _style(cluster), trail[-1]
+        axes.scatter(xs, ys, s=16, linewidths=0, label=f"{cluster}: {len(xs)} points", **style)
         axes.plot(*zip(*trail, strict=True), color="black", marker=".", linewidth=1.2)
-        axes.scatter(
-            trail[-1][0],
-            trail[-1][1],
-            s=150,
-            edgecolors="black",
-            linewidths=2,
-            zorder=3,
-            **_style(cluster),
-        )
+        axes.scatter(x, y, s=150, edgecolors="black", linewidths=2, zorder=3, **style)
     axes.legend(title="cluster", frameon=False, loc="upper right", fontsize=9)
 
 
@@ -210,7 +207,7 @@ def graph(
     legend: str = "",
     bold: Iterable[Any] = (),
 ) -> Axes:
-    """Nodes coloured by their group and sized by their share of `sizes`, with some edges bold.
+    """Draw a graph with its nodes coloured by `groups` and sized by `sizes`, and some edges bold.
 
     >>> axes = graph(nx.path_graph(3), "A path", groups={0: "end", 1: "middle", 2: "end"})
     """
@@ -222,7 +219,7 @@ def graph(
 def graph_rounds(
     network: Any, rounds: Sequence[Mapping[Any, float]], title: str, legend: str
 ) -> Frames:
-    """Nodes coloured by their value in each round. An infinite value is not yet reached.
+    """Colour the nodes by their value in each round. A node at infinity is not yet reached.
 
     >>> view = graph_rounds(nx.path_graph(2), [{0: 0}, {0: 0, 1: 1}], "Search", "distance")
     """
@@ -231,14 +228,13 @@ def graph_rounds(
         figure = Figure(figsize=(7.5, 4.2), layout="constrained")
         reached = {node: int(value) for node, value in values.items() if value < math.inf}
         _draw_graph(_labelled(figure.subplots(), title, "", ""), network, reached, {}, legend, [])
-        when = f"After round {number}" if number else "At the start"
-        return figure, f"{when}: {len(reached)} of {len(network)} nodes reached."
+        return figure, f"{_when(number)}: {len(reached)} of {len(network)} nodes reached."
 
     return Frames(title, (frame(*item) for item in enumerate(rounds)))
 
 
 def _layout(network: Any) -> dict[Any, Any]:
-    """Components side by side. In one spring layout they would fly apart and shrink to dots."""
+    """Place the components side by side. One spring layout of them all would shrink each."""
     places: dict[Any, Any] = {}
     left = 0.0
     for nodes in sorted(nx.connected_components(network), key=len, reverse=True):
@@ -246,8 +242,8 @@ def _layout(network: Any) -> dict[Any, Any]:
         radius = math.sqrt(len(nodes) - 1)
         part.add_nodes_from(node for node in network if node in nodes)
         part.add_edges_from(network.edges(part))
-        options: dict[str, Any] = {"k": 1.4 / math.sqrt(len(nodes)), "iterations": 300, "seed": 4}
-        places |= nx.spring_layout(part, scale=radius, center=(left + radius, 0), **options)
+        gap, centre = 1.4 / math.sqrt(len(nodes)), (left + radius, 0)
+        places |= nx.spring_layout(part, gap, iterations=300, scale=radius, center=centre, seed=4)
         left += 2 * radius + 3
     return places
 
@@ -266,29 +262,17 @@ def _draw_graph(
         network, places, ax=axes, edge_color="#a9b0bc", node_size=list(areas.values())
     )
     nx.draw_networkx_edges(network, places, bold, ax=axes, edge_color=_INK, width=1.6)
-    order = sorted(set(groups.values()))
-    looks = {group: _style(number) for number, group in enumerate(order)}
+    looks = {group: _style(number) for number, group in enumerate(sorted(set(groups.values())))}
     for look in looks.values():  # paler, so that black labels can be read
         look["color"] = [0.35 + 0.65 * part for part in to_rgb(look["color"])]
     for node in network:
         look = looks.get(groups.get(node), {"color": _UNREACHED, "marker": "o"})
-        axes.scatter(
-            places[node][0],
-            places[node][1],
-            s=areas[node] * (1.5 if look["marker"] in "^v<" else 1),
-            zorder=2,
-            **{**look, "color": [look["color"]]},
-        )
+        area = areas[node] * (1.5 if look["marker"] in "^v<" else 1)  # triangles look smaller
+        x, y = places[node]
+        axes.scatter(x, y, s=area, zorder=2, color=[look["color"]], marker=look["marker"])
     nx.draw_networkx_labels(network, places, ax=axes, font_size=9)
     axes.set_axis_off()
     axes.margins(0.1)
-    if order:
-        handles = [Line2D([], [], linestyle="", markersize=9, **looks[group]) for group in order]
-        axes.legend(
-            handles,
-            list(map(str, order)),
-            title=legend,
-            frameon=False,
-            loc="center left",
-            bbox_to_anchor=(1, 0.5),
-        )
+    if looks:
+        handles = [Line2D([], [], linestyle="", markersize=9, **look) for look in looks.values()]
+        _legend_beside(axes, handles, list(map(str, looks)), title=legend)

@@ -7,12 +7,13 @@ from pathlib import Path
 from mrlab.views.palette import COLOURS
 
 _HERE = Path(__file__).parent
+_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
 
 @cache
 def script() -> str:
-    """Each module once, after those it imports. They share one scope, so names must differ."""
+    """Join the modules, each after its imports. They share one scope, so names must differ."""
     sources: dict[str, str] = {}
 
     def add(name: str) -> None:
@@ -20,9 +21,7 @@ def script() -> str:
         for needed in _IMPORT.findall(source):
             if needed not in sources:
                 add(needed)
-        sources[name] = re.sub(
-            r"^export (?!default)", "", _IMPORT.sub("", source), flags=re.MULTILINE
-        )
+        sources[name] = _EXPORT.sub("", _IMPORT.sub("", source))
 
     add("main.js")
     return "\n".join(sources.values())

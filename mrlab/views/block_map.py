@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from mrlab.errors.messages import many
@@ -48,101 +48,75 @@ class BlockMap(View):
             nodes, racks = many(len(self.racks), "node"), many(len(set(self.racks)), "rack")
             return [f"{nodes} in {racks}, with ", bold("no blocks"), " here yet."]
         status = "CORRUPT" if self.missing else "HEALTHY"
-        troubles = [
-            f"{len(blocks):,} {word}"
-            for blocks, word in (
-                (self.missing, "missing"),
-                (self.under_replicated, "under-replicated"),
-            )
-            if blocks
-        ]
+        counts = {"missing": len(self.missing), "under-replicated": len(self.under_replicated)}
+        troubles = [f"{count:,} {word}" for word, count in counts.items() if count]
         size = many(sum(block.length for block in self.blocks), "byte")
         detail = " and ".join(troubles) or "all fully replicated"
         return [bold(status), f": {size} in {many(len(self.blocks), 'block')}, {detail}."]
 
     def _shown(self, most: int) -> list[BlockReport]:
-        """If not all fit, those in the most danger."""
-        chosen = set(
-            sorted(self.blocks, key=lambda b: (bool(self.live(b)), len(self.live(b)) >= b.wanted))[
-                :most
-            ]
-        )
+        """Choose the blocks to draw. Missing ones have priority, then under-replicated ones."""
+        by_danger = dict.fromkeys([*self.missing, *self.under_replicated, *self.blocks])
+        chosen = set(islice(by_danger, most))
         return [block for block in self.blocks if block in chosen]
 
     def _left_out(self, shown: Sequence[BlockReport]) -> str:
-        return f"{len(shown)} of {many(len(self.blocks), 'block')} are drawn. " * (
-            len(shown) < len(self.blocks)
-        )
+        if len(shown) == len(self.blocks):
+            return ""
+        return f"{len(shown)} of {many(len(self.blocks), 'block')} are drawn. "
 
     def _grid(self) -> Model:
         shown = self._shown(_MOST_BLOCKS)
-        files = [list(blocks) for _, blocks in groupby(shown, lambda block: block.path)]
-        return {
-            "sentence": self._sentence(),
-            "nodes": [
-                {"rack": rack, "dead": node in self.dead} for node, rack in enumerate(self.racks)
-            ],
-            "files": [
-                {
-                    "name": visible(posixpath.basename(blocks[0].path)),
-                    "path": visible(blocks[0].path),
-                    "c": number % len(COLOURS),
-                    "blocks": [
-                        {
-                            "number": b.number,
-                            "length": b.length,
-                            "wanted": b.wanted,
-                            "nodes": b.replicas,
-                            "live": len(self.live(b)),
-                        }
-                        for b in blocks
-                    ],
-                }
-                for number, blocks in enumerate(files)
-            ],
-            "note": self._left_out(shown),
-        }
+        files = [
+            {
+                "name": visible(posixpath.basename(path)),
+                "path": visible(path),
+                "c": number % len(COLOURS),
+                "blocks": [b._asdict() | {"live": len(self.live(b))} for b in blocks],
+            }
+            for number, (path, blocks) in enumerate(groupby(shown, lambda block: block.path))
+        ]
+        nodes = [{"rack": rack, "dead": node in self.dead} for node, rack in enumerate(self.racks)]
+        note = self._left_out(shown)
+        return {"sentence": self._sentence(), "nodes": nodes, "files": files, "note": note}
+
+    @property
+    def _about(self) -> str:
+        return f"{visible(self.path)} on a simulated HDFS"
 
     def model(self) -> Model:
-        return {
-            "kind": "blocks",
-            "about": f"{visible(self.path)} on a simulated HDFS",
-            "grid": self._grid(),
-        }
+        return {"kind": "blocks", "about": self._about, "grid": self._grid()}
 
     def answer(self, request: str) -> Model:
-        """What if the nodes of "dead:1,4" were dead? The cluster itself stays as it is."""
+        """Draw the map as if the nodes in "dead:1,4" were dead. The cluster does not change."""
         numbers = filter(None, request.removeprefix("dead:").split(","))
         return replace(self, dead=frozenset(map(int, numbers)))._grid()
 
     def offline_requests(self) -> Iterator[str]:
         nodes = range(len(self.racks))
-        for chosen in range(2 ** len(nodes)) if len(nodes) <= _SAVED_NODES else ():
-            yield "dead:" + ",".join(str(node) for node in nodes if chosen >> node & 1)
-
-    def _mark(self, node: int, block: BlockReport) -> Rich:
-        return ["·" if node not in block.replicas else "×" if node in self.dead else "■"]
+        if len(nodes) <= _SAVED_NODES:
+            for chosen in range(2 ** len(nodes)):
+                yield "dead:" + ",".join(str(node) for node in nodes if chosen >> node & 1)
 
     def sketch(self) -> Sketch:
         shown = self._shown(_SKETCHED_BLOCKS)
-        rows: list[list[Rich]] = [
-            [
-                [f"rack {rack}"],
-                [f"node {node}" + " (dead)" * (node in self.dead)],
-                *(self._mark(node, block) for block in shown),
-            ]
-            for node, rack in enumerate(self.racks[:_SKETCHED_NODES])
-        ]
-        rows.append([[], ["live replicas"], *([bold(len(self.live(block)))] for block in shown)])
-        header = ["", "block", *(str(block.number) for block in shown)]
-        files = groupby(block.path for block in shown)
-        named = ", then ".join(f"{len(list(blocks))} of {visible(path)}" for path, blocks in files)
-        nodes = f"{_SKETCHED_NODES} of {len(self.racks)} nodes are drawn." * (
-            len(self.racks) > _SKETCHED_NODES
-        )
-        return Sketch(
-            f"Blocks: {visible(self.path)} on a simulated HDFS",
-            self._sentence(),
-            [Table(header, rows if shown else [])],
-            [f"The blocks are {named}." * bool(shown), (self._left_out(shown) + nodes).strip()],
-        )
+        sketch = Sketch(f"Blocks: {self._about}", self._sentence())
+        if shown:
+            files = groupby(block.path for block in shown)
+            counts = (f"{len(list(blocks))} of {visible(path)}" for path, blocks in files)
+            sketch.notes.append(f"The blocks are {', then '.join(counts)}.")
+            sketch.tables.append(self._table(shown))
+        left_out = self._left_out(shown)
+        if len(self.racks) > _SKETCHED_NODES:
+            left_out += f"{_SKETCHED_NODES} of {len(self.racks)} nodes are drawn."
+        sketch.notes.append(left_out.strip())
+        return sketch
+
+    def _table(self, shown: list[BlockReport]) -> Table:
+        rows = []
+        for node, rack in enumerate(self.racks[:_SKETCHED_NODES]):
+            state, mark = (" (dead)", "×") if node in self.dead else ("", "■")
+            marks = (mark if node in block.replicas else "·" for block in shown)
+            rows.append([f"rack {rack}", f"node {node}{state}", *marks])
+        totals: Rich = ["", "live replicas", *(bold(len(self.live(block))) for block in shown)]
+        return Table(["", "block", *(str(block.number) for block in shown)], [*rows, totals])

@@ -3,20 +3,19 @@
 import base64
 import io
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.figure import Figure
 
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model
 from mrlab.views.view import View
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 class Frames(View):
-    """All are drawn beforehand, so the slider needs no kernel. The last is the still form."""
+    """A plot for each round. All are drawn beforehand, so the slider needs no kernel."""
 
-    def __init__(self, title: str, frames: Iterable[tuple["Figure", str]]) -> None:
+    def __init__(self, title: str, frames: Iterable[tuple[Figure, str]]) -> None:
         self._title = title
         self._frames = [{"image": _png(figure), "caption": caption} for figure, caption in frames]
 
@@ -33,7 +32,7 @@ class Frames(View):
         return bundle
 
 
-def _png(figure: "Figure") -> str:
+def _png(figure: Figure) -> str:
     data = io.BytesIO()
     figure.savefig(data, format="png", dpi=100)
     return base64.b64encode(data.getvalue()).decode()

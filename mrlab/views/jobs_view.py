@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from mrlab import counters as c
@@ -34,7 +34,7 @@ class RoundOfJobs:
 
 
 def job_graph(traces: Sequence[Trace]) -> "nx.DiGraph[str]":
-    """Inputs, jobs and the output as nodes. Each edge has the number of `records` on it."""
+    """Make a graph of the inputs, jobs and output. Each edge has its number of `records`."""
     import networkx as nx
 
     graph: nx.DiGraph[str] = nx.DiGraph()
@@ -60,8 +60,9 @@ def job_graph(traces: Sequence[Trace]) -> "nx.DiGraph[str]":
 class JobsView(View):
     def __init__(self, rounds: Sequence[RoundOfJobs], loop: str = "") -> None:
         """`loop` says what one round hands to the next. A pipeline has none."""
-        self._rounds, self._loop, self._iterative = rounds, loop, bool(loop)
+        self._rounds, self._loop = rounds, loop
         self._first = max(0, len(rounds) - _MOST_ROUNDS)
+        self._about = visible(rounds[0].jobs[0][0].job.input)
 
     @cached_property
     def _palette(self) -> Palette | None:
@@ -74,7 +75,7 @@ class JobsView(View):
         rounds = [self._round(number) for number in range(self._first, len(self._rounds))]
         return {
             "kind": "jobs",
-            "about": visible(self._rounds[0].jobs[0][0].job.input),
+            "about": self._about,
             "loop": self._loop,
             "rounds": rounds,
             "run": self.answer(f"job:{self._first},0"),
@@ -87,50 +88,32 @@ class JobsView(View):
         round = self._rounds[number]
         graph = job_graph([trace for trace, _ in round.jobs])
         counters = Counters(trace.counters for trace, _ in round.jobs)
-        columns = [
-            [
-                {"id": node, **graph.nodes[node], "out": many(_sent(graph, node), "record")}
-                for node in nodes
-            ]
-            for nodes in nx.topological_generations(graph)
-        ]
+        for node, facts in graph.nodes.items():
+            facts |= {"id": node, "out": many(graph.out_degree(node, "records"), "record")}
+        columns = [[graph.nodes[n] for n in nodes] for nodes in nx.topological_generations(graph)]
         shuffled = bold(many(counters[c.SHUFFLE_BYTES], "byte"))
-        sentence: Rich = [
-            f"{many(len(round.jobs), 'job')} in a chain shuffle ",
-            shuffled,
-            " in all.",
-        ]
-        if self._iterative:
-            sentence = [
-                bold(f"Round {number + 1}"),
-                f" of {len(self._rounds)} reads ",
-                many(counters[c.MAP_INPUT_RECORDS], "record"),
-                " and shuffles ",
-                shuffled,
-                ".",
-            ]
-        own = [
-            [visible(": ".join(name)), f"{n:,}"]
-            for name, n in counters.items()
-            if isinstance(name, tuple)
-        ]
+        jobs, read = many(len(round.jobs), "job"), many(counters[c.MAP_INPUT_RECORDS], "record")
+        sentence: Rich = [f"{jobs} in a chain shuffle ", shuffled, " in all."]
+        if self._loop:
+            reads = f" of {len(self._rounds)} reads {read} and shuffles "
+            sentence = [bold(f"Round {number + 1}"), reads, shuffled, "."]
+        own = [name for name in counters if isinstance(name, tuple)][:_MOST_STATE]
         return {
             "number": number,
             "sentence": sentence,
             "columns": columns,
-            "counters": own[:_MOST_STATE],
-            "state": _state(round) if self._iterative else [],
+            "counters": [[visible(": ".join(name)), f"{counters[name]:,}"] for name in own],
+            "state": _state(round) if self._loop else [],
         }
 
     def answer(self, request: str) -> Model:
-        """Round 3's first job is "job:2,0", and "job:2,0/splits:30" is a request to its views."""
+        """Answer "job:2,0" with round 3's first job. "job:2,0/splits:30" goes to its views."""
         place, _, inner = request.removeprefix("job:").partition("/")
         round, job = map(int, place.split(","))
-        view = RunView(*self._rounds[round].jobs[job], palette=self._palette)
-        return view.answer(inner) if inner else view.model()
+        return RunView(*self._rounds[round].jobs[job], palette=self._palette).answer(inner)
 
     def offline_requests(self) -> Iterator[str]:
-        rounds = list(enumerate(self._rounds))[self._first :]
+        rounds = enumerate(self._rounds[self._first :], self._first)
         places = [(r, j, job) for r, round in rounds for j, job in enumerate(round.jobs)]
         for r, j, job in places[:_SAVED_RUNS]:
             yield f"job:{r},{j}"
@@ -138,58 +121,37 @@ class JobsView(View):
                 yield from (f"job:{r},{j}/{inner}" for inner in RunView(*job).offline_requests())
 
     def sketch(self) -> Sketch:
-        about = visible(self._rounds[0].jobs[0][0].job.input)
-        if not self._iterative:
-            round = self._round(0)
-            rows: list[list[Rich]] = [
-                [
-                    [bold(node["label"])],
-                    [f"{node['shuffled']:,}" if "shuffled" in node else ""],
-                    [f"→ {node['out']}"],
-                ]
-                for column in round["columns"][:-1]
-                for node in column
-            ]
-            return Sketch(
-                f"Pipeline on {about}",
-                round["sentence"],
-                [Table(["", "pairs shuffled", "passes on"], rows)],
-            )
-        count = len(self._rounds)
-        numbers = sorted({*range(min(count, _SKETCHED_ROUNDS - 1)), count - 1})
-        rows = []
-        for round in map(self._round, numbers):
+        return self._iteration_sketch() if self._loop else self._pipeline_sketch()
+
+    def _pipeline_sketch(self) -> Sketch:
+        round, rows = self._round(0), []
+        for node in chain(*round["columns"][:-1]):
+            shuffled = f"{node['shuffled']:,}" if "shuffled" in node else ""
+            rows.append([bold(node["label"]), shuffled, f"→ {node['out']}"])
+        table = Table(["", "pairs shuffled", "passes on"], rows)
+        return Sketch(f"Pipeline on {self._about}", round["sentence"], [table])
+
+    def _iteration_sketch(self) -> Sketch:
+        count, rows = len(self._rounds), []
+        for number in sorted({*range(min(count, _SKETCHED_ROUNDS - 1)), count - 1}):
+            round = self._round(number)
             state = "; ".join(f"{key} {after}".strip() for key, _, after, _ in round["state"][:4])
-            counters = "; ".join(" ".join(row) for row in round["counters"])
-            rows.append(
-                [
-                    [str(round["number"] + 1)],
-                    [state + "; …" * (len(round["state"]) > 4)],
-                    [counters],
-                ]
-            )
+            if len(round["state"]) > 4:
+                state += "; …"
+            rows.append([str(number + 1), state, "; ".join(map(" ".join, round["counters"]))])
         sentence: Rich = ["It ran for ", bold(many(count, "round")), "."]
-        return Sketch(
-            f"Iteration on {about}", sentence, [Table(["round", "result", "counters"], rows)]
-        )
-
-
-def _sent(graph: "nx.DiGraph[str]", node: str) -> int:
-    return sum(edge["records"] for edge in graph[node].values())
+        table = Table(["round", "result", "counters"], rows)
+        return Sketch(f"Iteration on {self._about}", sentence, [table])
 
 
 def _state(round: RoundOfJobs) -> list[list[Any]]:
-    """[name, before, after, changed] for the first few entries of the state."""
+    """List [name, before, after, changed] for the first few entries of the state."""
     before, after = _entries(round.before), _entries(round.after)
-    return [
-        [
-            name,
-            show(before[name]) if name in before else "",
-            show(value),
-            identity(before.get(name)) != identity(value),
-        ]
-        for name, value in after.items()
-    ]
+    rows = []
+    for name, value in after.items():
+        old = show(before[name]) if name in before else ""
+        rows.append([name, old, show(value), identity(before.get(name)) != identity(value)])
+    return rows
 
 
 def _entries(state: Any) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class Lineage(View):
 
     @property
     def lines(self) -> list[Any]:
-        """The records' values: for text, the lines."""
+        """The values of the input records, which for text are its lines."""
         return [record.value for record in self.causes.records]
 
     def to_frame(self) -> "pd.DataFrame":
@@ -60,11 +60,8 @@ class Lineage(View):
         return pd.DataFrame(rows, columns=["file", "offset", "task", "record"])
 
     def model(self) -> Model:
-        tab = {
-            "name": "lineage",
-            "title": "Lineage",
-            "model": {"outputs": [], "shown": self.answer("")},
-        }
+        model = {"outputs": [], "shown": self.answer("")}
+        tab = {"name": "lineage", "title": "Lineage", "model": model}
         return {"kind": "run", "about": self.trace.counters.about, "tabs": [tab]}
 
     def answer(self, request: str) -> Model:
@@ -94,7 +91,11 @@ def find_causes(
     try:
         replay = _replay(trace, rerun, key, limit, known, pick)
     except ReplayError as error:
-        return _from_the_trace(known or drawing.causes_in(trace, key, pick), error)
+        traced = known or drawing.causes_in(trace, key, pick)
+        if not (traced.outputs or traced.calls):  # of large input, only a sample is traced
+            raise
+        traced.notes.append(f"This is only what the first run traced. {error}")
+        return traced
     except MapReduceError as error:
         if known is None or (isinstance(error, InputChangedError) and pick is None):
             raise
@@ -105,8 +106,7 @@ def find_causes(
     if not repeats:
         causes.notes.append(
             "The job gave another result when it was run again: it is random, or it reads "
-            "something that has changed. "
-            + ("This is the first run." if known else "This is the second run.")
+            f"something that has changed. This is the {'first' if known else 'second'} run."
         )
     dependent = {event.task.kind for event in replay.of(t.Dependent) if event.task}
     if "reduce" in dependent:
@@ -124,18 +124,10 @@ def find_causes(
     return causes
 
 
-def _from_the_trace(causes: Causes, refusal: ReplayError) -> Causes:
-    """Give what the first run has traced, which for large input may be nothing."""
-    if not (causes.outputs or causes.calls):
-        raise refusal
-    causes.notes.append(f"This is only what the first run traced. {refusal}")
-    return causes
-
-
 def _replay(
     trace: Trace, rerun: Rerun, key: Any, limit: int, known: Causes | None, pick: t.Yield | None
 ) -> Trace:
-    """Guess that the result has its group's key. If it came from other groups, go again."""
+    """Replay the group with the result's key, and then any other groups that emitted that key."""
     custom = {"sort_key", "group_key"} & set(trace.job.steps)
     calls = (known or drawing.causes_in(trace, key, pick)).calls
     groups = [call.key for call in calls] or ([] if custom else [key])
@@ -153,10 +145,10 @@ def _repeats(trace: Trace, replay: Trace, key: Any, output: Sequence[Any] | None
         return False
     kind = t.Found if trace.job.reducers else t.Emit
     again = [(e.key, e.value) for e in replay.of(kind) if not isinstance(e.value, t.Clipped)]
-    if output is None and not trace.complete:
-        first = [(e.key, e.value) for e in drawing.results_in(trace)]
-        return not unmatched(_with_key(first, key), again)[0] or len(again) > 10
-    output = [(e.key, e.value) for e in drawing.results_in(trace)] if output is None else output
+    if output is None:
+        output = [(e.key, e.value) for e in drawing.results_in(trace)]
+        if not trace.complete:
+            return not unmatched(_with_key(output, key), again)[0] or len(again) > 10
     return not unmatched(again, _with_key(output, key))[0]
 
 

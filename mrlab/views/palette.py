@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mrlab.trace import Emit, HotKey, Output, ReduceCall, TaskId, Trace
+from mrlab.trace import E, Emit, HotKey, Output, ReduceCall, TaskId, Trace
 from mrlab.views.spans import Model, show
 from mrlab.writables.printing import literal
 
@@ -22,7 +22,7 @@ NO_VALUE: Any = object()
 
 
 def identity(key: Any) -> str:
-    """Tells keys apart exactly, as `==` would not for 0.0 and -0.0."""
+    """Return text that tells keys apart exactly, as `==` would not for 0.0 and -0.0."""
     return literal(key)
 
 
@@ -30,34 +30,34 @@ def maps_of(trace: Trace) -> list[TaskId]:
     return [TaskId("map", number) for number in trace.job.input_order]
 
 
+def map_events(trace: Trace, kind: type[E]) -> list[E]:
+    """Return the map tasks' events of one kind, in the order of the input."""
+    return [event for task in maps_of(trace) for event in trace.of(kind, task)]
+
+
 def reduces_of(trace: Trace) -> list[TaskId]:
     return [TaskId("reduce", number) for number in range(trace.job.reducers)]
 
 
 class Palette:
-    """Colours go to keys as they first appear in the input. The keys of a group share one."""
+    """A palette gives keys colours in the order of the input. The keys of a group share one."""
 
     def __init__(self, trace: Trace, earlier: "Palette | None" = None) -> None:
         """Keys that have a colour in an `earlier` palette, as of another round, keep it."""
         self._colours: dict[str, int] = dict(earlier._colours) if earlier else {}
         self._next: int = earlier._next if earlier else 0
-        calls = {(call.task, call.call): call for call in trace.of(ReduceCall)}
+        calls: dict[Any, ReduceCall] = {
+            (call.task, call.call): call for call in trace.of(ReduceCall)
+        }
         self._groups = {
             identity(key): f"group {identity(call.group)}"
             for call in calls.values()
             for key, _ in call.pairs
         }
-        for task in maps_of(trace):
-            for emit in trace.of(Emit, task):
-                self.colour(emit.key)
-        for hot in trace.of(HotKey):
-            self.colour(hot.key)
+        for event in map_events(trace, Emit) + trace.of(HotKey):
+            self.colour(event.key)
         for output in trace.of(Output):  # a new key takes the colour of the call that made it
-            if (
-                call := calls.get((output.task, output.call or 0))
-                if output.call is not None
-                else None
-            ):
+            if call := calls.get((output.task, output.call)):
                 self._colours.setdefault(identity(output.key), self.colour(call.key))
 
     def colour(self, key: Any) -> int:

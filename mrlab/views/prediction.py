@@ -8,7 +8,7 @@ from mrlab import counters as c
 from mrlab.errors import JobError, MapReduceError
 from mrlab.errors.messages import brief
 from mrlab.trace import Trace
-from mrlab.views.models.counters import MEANINGS, arithmetic
+from mrlab.views.models.counters import MEANINGS, arithmetic, full_name
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, Rich, bold
 from mrlab.views.view import View
@@ -37,7 +37,7 @@ Figure = c.CounterName | Callable[[Trace], float]
 
 
 class Prediction(View):
-    """The answer stays in Python until it is guessed or asked for."""
+    """A question about a run. Its answer stays in Python until it is guessed or asked for."""
 
     def __init__(self, trace: Trace, figure: Figure, question: str | None) -> None:
         self._trace = trace
@@ -48,7 +48,7 @@ class Prediction(View):
             if not isinstance(self._answer, int | float):
                 raise JobError(f"The figure must be a number, not {brief(self._answer)}.")
         else:
-            name = figure if isinstance(figure, str) else ": ".join(figure)
+            name = full_name(figure)
             self._answer, made_of = trace.counters[figure], arithmetic(trace, figure)
             self._reason = f"It is the counter “{name}”" + (f": {made_of}." if made_of else ".")
             question = question or _QUESTIONS.get(name, f"What will “{name}” be?")
@@ -66,21 +66,19 @@ class Prediction(View):
     def answer(self, request: str) -> Model:
         if request == "reveal":
             sentence = ["The answer is ", bold(f"{self._answer:,}"), f". {self._reason}"]
-            return {"done": True, "sentence": sentence, "value": self._answer}
+            return {"sentence": sentence}
         return self.mark(_number(request.removeprefix("guess:")))
 
     def mark(self, guess: float) -> Model:
-        exact = isinstance(self._answer, int)
-        if guess == self._answer or (
-            not exact and math.isclose(guess, self._answer, rel_tol=0.005)
-        ):
+        close = isinstance(self._answer, float) and math.isclose(guess, self._answer, rel_tol=0.005)
+        if guess == self._answer or close:
             sentence: Rich = [bold(f"Right: {self._answer:,}."), f" {self._reason}"]
-            return {"done": True, "right": True, "sentence": sentence}
+            return {"right": True, "sentence": sentence}
         sentence = [bold(f"{guess:,} is too {'high' if guess > self._answer else 'low'}."), " "]
         mixed_up = next((n for n in _TEMPTING if guess and self._trace.counters[n] == guess), None)
         if mixed_up:
             sentence.append(f"It is this run's “{mixed_up}”. {MEANINGS[mixed_up]} ")
-        return {"done": False, "right": False, "sentence": [*sentence, "Try again."]}
+        return {"right": False, "sentence": [*sentence, "Try again."]}
 
 
 def _number(typed: str) -> float:

@@ -12,18 +12,12 @@ from mrlab.trace import Commit, Trace
 from mrlab.views.lineage import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, show, visible
+from mrlab.views.spans import Model, Rich, bold, code, first_lines, show, visible
 from mrlab.views.view import View
 
 SHOWN_ROWS = 20
 _MOST_WARNINGS, _MOST_COLUMNS = 5, 30
 _MOST_JOBS = 20  # in one chain of a drawn tree
-
-PlanLine = tuple[str, str, str]
-
-
-def _named_only(job: Model) -> Model:
-    return {"label": f"rows of {job['short']}", "cached": job.get("cached", False), "inputs": []}
 
 
 @dataclass(repr=False)
@@ -34,33 +28,26 @@ class QueryView(View):
     rows: Sequence[Sequence[Any]]  # the first few
     count: int
     warnings: list[str]
-    plan: tuple[Model, list[PlanLine]] | None  # as a tree, and as text
+    plan: tuple[Model, list[tuple[str, str, str]]] | None  # as a tree, and as text
     jobs: Sequence[tuple[Trace, Rerun]]
     stand_in: bool
 
     @property
     def _explains(self) -> bool:
-        """Then its rows are the plan."""
-        return (
-            self.plan is not None and [tuple(row) for row in self.rows] == self.plan[1][:SHOWN_ROWS]
-        )
+        """Say whether this is the result of EXPLAIN, whose rows are the plan."""
+        return self.plan is not None and list(map(tuple, self.rows)) == self.plan[1][:SHOWN_ROWS]
 
     def _sentence(self) -> Rich:
         if self._explains and self.plan:
             planned = sum(job.startswith("job") for job, _, _ in self.plan[1])
             return ["It would run ", bold(many(planned, "job") if planned else "no job"), "."]
-        what: Rich = (
-            [visible(self.message.rstrip("."), 400)]
-            if self.message
-            else [bold(many(self.count, "row"))]
-        )
+        what = bold(many(self.count, "row"))
+        if self.message:
+            what = visible(self.message.rstrip("."), 400)
         if not self.jobs:
-            return [*what, ", read with no job." if self.plan else "."]
-        shuffled = sum(trace.counters[c.SHUFFLE_BYTES] for trace, _ in self.jobs)
-        return [
-            *what,
-            f", from {many(len(self.jobs), 'job')} with {many(shuffled, 'byte')} shuffled.",
-        ]
+            return [what, ", read with no job." if self.plan else "."]
+        shuffled = many(sum(trace.counters[c.SHUFFLE_BYTES] for trace, _ in self.jobs), "byte")
+        return [what, f", from {many(len(self.jobs), 'job')} with {shuffled} shuffled."]
 
     def _cell(self, value: Any) -> str:
         if value is None:
@@ -72,23 +59,19 @@ class QueryView(View):
     def _table(self) -> tuple[list[str], list[list[str]]]:
         header = [visible(name, 60) for name in self.columns[:_MOST_COLUMNS]]
         rows = [] if self._explains else self.rows
-        cells = ([*map(self._cell, row), *[""] * len(header)][: len(header)] for row in rows)
-        return header, list(cells)
+        blanks = [""] * len(header)
+        return header, [[*map(self._cell, row), *blanks][: len(header)] for row in rows]
 
     def _notes(self) -> list[str]:
-        rows = f"The first {len(self.rows)} rows are shown." * (
-            self.count > len(self.rows) and not self._explains
-        )
-        columns = f"The first {_MOST_COLUMNS} columns are shown." * (
-            len(self.columns) > _MOST_COLUMNS
-        )
-        return list(filter(None, [rows, columns]))
+        notes = []
+        if self.count > len(self.rows) and not self._explains:
+            notes.append(f"The first {len(self.rows)} rows are shown.")
+        if len(self.columns) > _MOST_COLUMNS:
+            notes.append(f"The first {_MOST_COLUMNS} columns are shown.")
+        return notes
 
     def _warnings(self) -> list[str]:
-        more = len(self.warnings) - _MOST_WARNINGS
-        return [visible(w, 300) for w in self.warnings[:_MOST_WARNINGS]] + [f"And {more} more."] * (
-            more > 0
-        )
+        return first_lines([visible(warning, 300) for warning in self.warnings], _MOST_WARNINGS)
 
     def _trees(self, root: Model) -> list[Model]:
         """Lay out a plan as trees in which each job is drawn once. The last tree gives the result.
@@ -110,19 +93,18 @@ class QueryView(View):
         return [self._node(top, apart) for top in [*tops, root]]
 
     def _node(self, node: Model, apart: set[int]) -> Model:
-        inputs = [
-            _named_only(each) if each.get("number") in apart else each for each in node["inputs"]
-        ]
-        drawn: Model = {
-            "label": visible(node["label"]),
-            "cached": node.get("cached", False),
-            "inputs": [self._node(each, apart) for each in inputs],
-        }
+        drawn = {"label": visible(node["label"]), "cached": node.get("cached", False), "inputs": []}
+        for each in node["inputs"]:
+            if each.get("number") in apart:
+                label = f"rows of {each['short']}"
+                each = {"label": label, "cached": each.get("cached", False), "inputs": []}
+            drawn["inputs"].append(self._node(each, apart))
         if "number" in node:
             drawn["phases"] = [[name, list(map(visible, lines))] for name, lines in node["phases"]]
-        if "number" in node and self.jobs:
-            written = sum(part.records for part in self.jobs[node["number"] - 1][0].of(Commit))
-            drawn |= {"job": node["number"] - 1, "out": many(written, "row")}
+            if self.jobs:
+                job = node["number"] - 1
+                written = sum(part.records for part in self.jobs[job][0].of(Commit))
+                drawn |= {"job": job, "out": many(written, "row")}
         return drawn
 
     def model(self) -> Model:
@@ -131,7 +113,7 @@ class QueryView(View):
         return {
             "kind": "query",
             "language": self.language,
-            "about": STAND_IN_LABEL * self.stand_in,
+            "about": STAND_IN_LABEL if self.stand_in else "",
             "sentence": self._sentence(),
             "columns": header,
             "numeric": [
@@ -146,10 +128,9 @@ class QueryView(View):
         }
 
     def answer(self, request: str) -> Model:
-        """The first job's views are "job:0", and "job:0/splits:30" is a request to them."""
+        """Answer "job:0" with the first job. "job:0/splits:30" goes to that job's views."""
         number, _, inner = request.removeprefix("job:").partition("/")
-        view = RunView(*self.jobs[int(number)])
-        return view.answer(inner) if inner else view.model()
+        return RunView(*self.jobs[int(number)]).answer(inner)
 
     def offline_requests(self) -> Iterator[str]:
         for number, job in enumerate(self.jobs):
@@ -157,12 +138,9 @@ class QueryView(View):
             yield from (f"job:{number}/{inner}" for inner in RunView(*job).offline_requests())
 
     def sketch(self) -> Sketch:
-        header, rows = self._table()
-        tables = [Table(header, [[[cell] for cell in row] for row in rows])]
+        tables = [Table(*self._table())]
         if self.plan and (self.jobs or self._explains):
-            lines: list[list[Rich]] = [
-                [[bold(job)], [phase], [code(visible(does))]] for job, phase, does in self.plan[1]
-            ]
+            lines = [[bold(job), phase, code(visible(does))] for job, phase, does in self.plan[1]]
             tables.append(Table(["job", "phase", "does"], lines))
-        title = self.language + f" {STAND_IN_LABEL}" * self.stand_in
+        title = f"{self.language} {STAND_IN_LABEL}" if self.stand_in else self.language
         return Sketch(title, self._sentence(), tables, self._notes() + self._warnings())

@@ -9,12 +9,11 @@ from typing import Any
 from mrlab.engine.tracing.budget import LESSON_BYTES
 from mrlab.errors import MapReduceError, UnknownNameError
 from mrlab.errors.messages import suggestion
-from mrlab.trace import SplitRead, Trace
+from mrlab.trace import ClusterRun, SplitRead, Trace
 from mrlab.views.lineage import Rerun, find_causes
 from mrlab.views.models import (
     combiner,
     counters,
-    flow,
     lineage,
     partitions,
     sorting,
@@ -27,23 +26,18 @@ from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, visible
 from mrlab.views.view import View
 
-# name: (title, its model, its still form)
-TABS: dict[str, tuple[str, Any, Any]] = {
-    "timeline": ("Timeline", timeline.model, timeline.sketch),
-    "stepper": ("Stepper", stepper.model, flow.sketch),
-    "splits": ("Splits", splits.model, splits.sketch),
-    "combiner": ("Combiner", combiner.model, combiner.sketch),
-    "partitions": ("Partitions", partitions.model, partitions.sketch),
-    "sort": ("Sort and group", sorting.model, sorting.sketch),
-    "counters": ("Counters", counters.model, counters.sketch),
-    "lineage": ("Lineage", lineage.model, lineage.sketch),
+TABS: dict[str, tuple[str, Any]] = {  # name: (title, module)
+    "timeline": ("Timeline", timeline),
+    "stepper": ("Stepper", stepper),
+    "splits": ("Splits", splits),
+    "combiner": ("Combiner", combiner),
+    "partitions": ("Partitions", partitions),
+    "sort": ("Sort and group", sorting),
+    "counters": ("Counters", counters),
+    "lineage": ("Lineage", lineage),
 }
-# name: (the choice that its control changes, the module that knows the options)
-_CONTROLS: dict[str, tuple[str, Any]] = {
-    "splits": ("split_size", splits),
-    "combiner": ("combiner_passes", combiner),
-    "partitions": ("reducers", partitions),
-}
+# The option of job.run that a tab's control changes.
+_CONTROLS = {"splits": "split_size", "combiner": "combiner_passes", "partitions": "reducers"}
 _NOT_REPEATED = (
     "This job no longer repeats its first run: its variables have changed, or it is "
     "random. Run the cell again to compare like with like."
@@ -57,8 +51,10 @@ class RunView(View):
         self, trace: Trace, rerun: Rerun, *names: str, palette: Palette | None = None
     ) -> None:
         self._trace, self._rerun, self._palette = trace, rerun, Palette(trace, palette)
-        known = [name for name in TABS if name != "timeline" or timeline.is_simulated(trace)]
-        titles = {title.lower(): name for name, (title, _, _) in TABS.items()}
+        self._size = sum(piece.length for piece in trace.of(SplitRead))
+        self._quick = self._size <= LESSON_BYTES  # then the job runs at every stop of a slider
+        known = [name for name in TABS if name != "timeline" or trace.of(ClusterRun)]
+        titles = {title.lower(): name for name, (title, _) in TABS.items()}
         self._names = [titles.get(str(name).lower(), str(name).lower()) for name in names or known]
         for name in self._names:
             if name == "timeline" and name not in known:
@@ -67,64 +63,50 @@ class RunView(View):
                 hint = suggestion(name, TABS) or f" There are {', '.join(known)}."
                 raise UnknownNameError(f"There is no view {name!r}.{hint}")
 
-    @cached_property
-    def _size(self) -> int:
-        return sum(piece.length for piece in self._trace.of(SplitRead))
-
-    @property
-    def _quick(self) -> bool:
-        """If so, a slider runs the job as it moves, and a saved page has all its stops."""
-        return self._size <= LESSON_BYTES
-
     def _tab(self, name: str, trace: Trace) -> Model:
-        return TABS[name][1](trace, self._palette)  # type: ignore[no-any-return]
+        return TABS[name][1].model(trace, self._palette)  # type: ignore[no-any-return]
 
     def _options(self, name: str) -> list[int]:
-        return _CONTROLS[name][1].options(self._trace) if name in _CONTROLS else []
+        return TABS[name][1].options(self._trace) if name in _CONTROLS else []
 
     def model(self) -> Model:
         tabs = []
         for name in self._names:
-            tab: Model = {
-                "name": name,
-                "title": TABS[name][0],
-                "model": self._tab(name, self._trace),
-            }
+            tab: Model = {"name": name, "title": TABS[name][0]}
+            tab["model"] = self._tab(name, self._trace)
             if options := self._options(name):
-                tab |= {
-                    "quick": self._quick,
-                    "options": options,
-                    "setting": _CONTROLS[name][1].setting(self._trace),
-                }
+                setting = TABS[name][1].setting(self._trace)
+                tab |= {"quick": self._quick, "options": options, "setting": setting}
             tabs.append(tab)
         return {"kind": "run", "about": visible(self._trace.counters.about), "tabs": tabs}
 
     def sketch(self) -> Sketch:
         name = self._names[0]
-        title, _, still = TABS[name]
-        sketch: Sketch = still(self._trace, self._tab(name, self._trace))
-        sketch.title = (
-            f"{title if len(self._names) == 1 else 'Run'}: {visible(self._trace.counters.about)}"
-        )
+        title, module = TABS[name]
+        sketch: Sketch = module.sketch(self._trace, self._tab(name, self._trace))
+        heading = title if len(self._names) == 1 else "Run"
+        sketch.title = f"{heading}: {visible(self._trace.counters.about)}"
         return sketch
 
     def answer(self, request: str) -> Model:
+        if not request:
+            return self.model()
         name, _, argument = request.partition(":")
         if name in _CONTROLS:
-            trace = self._rerun(**{_CONTROLS[name][0]: int(argument)})
+            trace = self._rerun(**{_CONTROLS[name]: int(argument)})
             verdict = combiner.verdict(self._trace, trace) if name == "combiner" else None
             if (self._quick or (verdict and not verdict["same"])) and not self._repeats:
                 verdict = {"same": False, "text": _NOT_REPEATED}
             return self._tab(name, trace) | {"verdict": verdict}
         if name == "timeline":
-            return self._tab(name, self._under(argument))
+            return self._tab(name, self._rerun_with_faults(argument))
         if name == "why":
             result = lineage.results_in(self._trace)[int(argument)]
             return self._why(result.key, result)
         return self._find(argument) if name == "find" else super().answer(request)
 
-    def _under(self, faults: str) -> Trace:
-        """A job that its faults have ended has a timeline too."""
+    def _rerun_with_faults(self, faults: str) -> Trace:
+        """Run the job again and return its trace, even if the faults make it fail."""
         try:
             return self._rerun(**timeline.changes(faults))
         except MapReduceError as error:
@@ -135,27 +117,22 @@ class RunView(View):
     @cached_property
     def _repeats(self) -> bool:
         again = self._rerun()
-        return (
-            again.counters == self._trace.counters.of_tasks
-            and combiner.verdict(self._trace, again)["same"]
-        )
+        same_counters = again.counters == self._trace.counters.of_tasks
+        return same_counters and combiner.verdict(self._trace, again)["same"]
 
     def _why(self, key: Any, pick: Any = None) -> Model:
         causes = find_causes(self._trace, self._rerun, key, _LINEAGE_BUDGET, pick=pick)
         return lineage.explanation(causes, self._trace, self._palette)
 
     def _find(self, typed: str) -> Model:
-        """What is typed is a key as Python writes it, if the job has that key, or else text."""
+        """Explain a typed key. It is read as a Python literal first, and then as plain text."""
         with suppress(ValueError, SyntaxError, MapReduceError):
             return self._why(ast.literal_eval(typed))
         return self._why(typed)
 
     def offline_requests(self) -> Iterator[str]:
-        if (
-            "timeline" in self._names
-            and self._size <= _SAVED_TIMELINES
-            and self._trace.job.maps <= 50
-        ):
+        small = self._size <= _SAVED_TIMELINES and self._trace.job.maps <= 50
+        if small and "timeline" in self._names:
             yield from timeline.offline_requests(self._tab("timeline", self._trace))
         if not self._quick:
             return

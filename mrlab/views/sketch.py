@@ -1,6 +1,7 @@
 """A view's still form, from which come its static picture and its stable text."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mrlab.views.palette import COLOURS
@@ -20,7 +21,7 @@ _GREY = "rgba(128,128,128,0.35)"
 @dataclass
 class Table:
     header: list[str]
-    rows: list[list[Rich]]
+    rows: Sequence[Sequence[Span | Rich]]  # a cell is one span or a list of spans
 
 
 @dataclass
@@ -34,11 +35,17 @@ class Sketch:
     link: tuple[str, str] | None = None  # its text, and where it leads
 
     def text(self) -> str:
-        tables = [line for table in self.tables if table.rows for line in ("", *_lines(table))]
-        notes = ["", *filter(None, self.notes)] if any(self.notes) else []
-        end = [*self.link[:1]] if self.link else []
-        end += ["", *(f"    {line}" for line in self.code.split("\n"))] if self.code else []
-        return "\n".join([self.title, as_text(self.sentence), *self.lead, *tables, *notes, *end])
+        lines = [self.title, as_text(self.sentence), *self.lead]
+        for table in self.tables:
+            if table.rows:
+                lines += ["", *_lines(table)]
+        if any(self.notes):
+            lines += ["", *filter(None, self.notes)]
+        if self.link:
+            lines.append(self.link[0])
+        if self.code:
+            lines += ["", *(f"    {line}" for line in self.code.split("\n"))]
+        return "\n".join(lines)
 
     def html(self) -> str:
         parts = [
@@ -66,10 +73,8 @@ def _lines(table: Table) -> list[str]:
         return ["  ".join(cells).rstrip() for cells in padded]
     lines = []
     for first, *cells in rows[1:]:  # too wide for columns: a line for each cell
-        lines.append(first)
-        lines += [
-            f"  {name}: {cell}" for name, cell in zip(rows[0][1:], cells, strict=True) if cell
-        ]
+        named = zip(table.header[1:], cells, strict=True)
+        lines += [first, *(f"  {name}: {cell}" for name, cell in named if cell)]
     return lines
 
 
@@ -81,14 +86,12 @@ def _table(table: Table) -> str:
     return f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
-def _html(spans: Rich) -> str:
-    return "".join(map(_span, spans))
-
-
 def _attempt(left: float, width: float, name: str, kind: str, state: str, critical: bool) -> str:
     fill = {"map": COLOURS[0][0], "reduce": COLOURS[1][0]}.get(kind, "#7d8899")
     looks = {"failed": "background:#b23c00;color:#fff", "killed": f"background:{_GREY}"}
-    look = looks.get(state, f"background:{fill};color:#111" + ";opacity:0.5" * (state == "lost"))
+    look = looks.get(state, f"background:{fill};color:#111")
+    if state == "lost":
+        look += ";opacity:0.5"
     place = f"position:absolute;left:{left}%;width:{width}%;height:16px;overflow:hidden"
     edge = f"box-sizing:border-box;border:1px solid {'#111' if critical else '#fff'}"
     mark = {"failed": " x", "killed": " -", "lost": " ~", "": "#"}.get(state, "")
@@ -96,7 +99,9 @@ def _attempt(left: float, width: float, name: str, kind: str, state: str, critic
     return f'<span style="{place};{edge};{look};font-size:11px;line-height:14px">{text}</span>'
 
 
-def _span(span: Span) -> str:
+def _html(span: Span | Rich) -> str:
+    if isinstance(span, list):
+        return "".join(map(_html, span))
     if isinstance(span, str):
         return html.escape(span)
     if "b" in span:

@@ -12,7 +12,7 @@ _MOST_LINES = 60
 
 
 def source_lines(step: Any) -> list[tuple[int, str]]:
-    """(number in its file or cell, text) for each line, without docstrings or blank lines."""
+    """List (line number, text) for each line of a step, without docstrings or blank lines."""
     step = step.func if isinstance(step, partial) else step
     if hasattr(step, "listing"):  # a script, or a step of a query
         return [(0, clip(line, 120)) for line in step.listing]
@@ -30,9 +30,9 @@ def _lines(function: Any) -> list[tuple[int, str]]:
         return []
     source = textwrap.dedent("".join(lines))
     hidden = _docstring_lines(source)
-    numbered = enumerate(source.split("\n"))
+    numbered = enumerate(source.split("\n"), first)
     return [
-        (first + n, clip(text, 120)) for n, text in numbered if text.strip() and n not in hidden
+        (n, clip(text, 120)) for n, text in numbered if text.strip() and n - first not in hidden
     ]
 
 

@@ -36,9 +36,15 @@ def bar(part: float, whole: float) -> Span:
 
 
 def percent(part: float, whole: float) -> str:
-    """Never rounded to 0% or 100% unless it is that."""
+    """Write a share as a percentage. It is 0% or 100% only if it is exactly that."""
     share = 100 * part / whole if whole else 0
-    return "<1%" if 0 < share < 0.5 else ">99%" if 99.5 <= share < 100 else f"{share:.0f}%"
+    if 0 < share < 0.5:
+        return "<1%"
+    return ">99%" if 99.5 <= share < 100 else f"{share:.0f}%"
+
+
+def first_lines(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"And {len(lines) - most:,} more."]
 
 
 def clip(text: str, longest: int = _LONGEST) -> str:
@@ -46,14 +52,14 @@ def clip(text: str, longest: int = _LONGEST) -> str:
 
 
 def visible(text: str, longest: int = 160) -> str:
-    """Text with its tabs, line breaks and control characters made plain to see."""
+    """Replace tabs, line breaks and control characters with signs that can be seen."""
     signs = {"\t": "⇥", "\n": "↵"}
     shown = (c if c.isprintable() else signs.get(c, ascii(c)[1:-1]) for c in text[: longest + 1])
     return clip("".join(shown), longest)
 
 
 def show(value: Any, inside: bool = False) -> str:
-    """A key or value, short. Text has quotes only where it could be taken for something else.
+    """Write a key or value briefly. Text has quotes only if it could be taken for something else.
 
     >>> show("cat"), show("10"), show(""), show(("Oslo", 2 / 3))
     ('cat', "'10'", "''", '(Oslo, 0.666667)')
@@ -71,14 +77,13 @@ def show(value: Any, inside: bool = False) -> str:
     if isinstance(value, list):
         return clip(f"[{_items(show(item, True) for item in value)}]")
     if isinstance(value, Mapping):
-        return clip(
-            "{" + _items(f"{show(k, True)}: {show(v, True)}" for k, v in value.items()) + "}"
-        )
+        entries = _items(f"{show(k, True)}: {show(v, True)}" for k, v in value.items())
+        return clip("{" + entries + "}")
     return visible(literal(value), _LONGEST)
 
 
 def quoted(value: Any) -> str:
-    """For a sentence or a call, where bare text would run into the words around it."""
+    """Write a value for use in a sentence or a call, where text always needs quotes."""
     return visible(f'"{value[:_LONGEST]}"') if isinstance(value, str) else show(value)
 
 
@@ -87,7 +92,8 @@ def _items(texts: Iterable[str]) -> str:
 
 
 def show_values(values: list[Any], count: int, most: int = 8) -> str:
-    """
+    """Write the first few of `count` values as a list.
+
     >>> show_values([1, 1, 1], 2286, most=2)
     '[1, 1, … 2,284 more]'
     """
@@ -100,11 +106,9 @@ def spaced(spans: Iterable[Span]) -> Rich:
     return [piece for span in spans for piece in (" ", span)][1:]
 
 
-def as_text(spans: Rich) -> str:
-    return "".join(map(_as_text, spans))
-
-
-def _as_text(span: Span) -> str:
+def as_text(span: Span | Rich) -> str:
+    if isinstance(span, list):
+        return "".join(map(as_text, span))
     if isinstance(span, str):
         return span
     if "k" in span:

@@ -17,8 +17,8 @@ class Timeline(RunView):
     """What happened on the simulated cluster.
 
     seconds: how long the job took.  attempts: all of them, in the order that they began.
-    critical_path: those that each waited for the one before.  waves: of map attempts.
-    incidents: what happened to nodes, and when.
+    critical_path: the chain of attempts that decided how long the job took.
+    waves: the most map attempts that one slot ran.  incidents: what happened to nodes, and when.
     """
 
     def __init__(self, trace: Trace, rerun: Rerun) -> None:
@@ -30,7 +30,7 @@ class Timeline(RunView):
         self.waves = timeline.waves(trace)
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each attempt."""
+        """Return a table with a row for each attempt."""
         import pandas as pd
 
         rows = [[str(a.task), *(getattr(a, name) for name in _COLUMNS[1:])] for a in self.attempts]

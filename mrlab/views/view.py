@@ -34,22 +34,22 @@ showSaved(document.querySelector("main"), JSON.parse(document.getElementById("da
 class View(ABC):
     @abstractmethod
     def model(self) -> Model:
-        """What the browser draws at first. Its "kind" names the drawing function."""
+        """Return what the browser draws at first. Its "kind" names the drawing function."""
 
     @abstractmethod
     def sketch(self) -> Sketch:
-        """The still form."""
+        """Return the still form, which gives the static picture and the text."""
 
     def answer(self, request: str) -> Model:
-        """What the browser is to draw when a control asks, with a string such as "splits:30"."""
+        """Return what the browser draws when a control sends a request, such as "splits:30"."""
         raise MapReduceError(f"This view has no answer to {request!r}.")
 
     def offline_requests(self) -> Iterable[str]:
-        """The requests whose answers a saved page needs."""
+        """List the requests whose answers a saved page needs."""
         return ()
 
     def reply(self, request: str) -> Model:
-        """A job may fail under other settings, which is worth showing too."""
+        """Answer a request, or return the error if the job fails under the new setting."""
         try:
             return self.answer(request)
         except MapReduceError as error:

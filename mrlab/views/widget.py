@@ -1,4 +1,4 @@
-"""The live form: a thin bridge between a view and the browser."""
+"""The widget that connects a view to the browser."""
 
 import traceback
 from typing import Any

@@ -12,7 +12,7 @@ export function drawBlocks(model, kernel) {
   const ask = asking(kernel.ask, panel, show);
 
   function toggle(n) {
-    dead.delete(n) || dead.add(n);
+    if (!dead.delete(n)) dead.add(n);
     clicked = n;
     ask(`dead:${[...dead].sort((a, b) => a - b).join()}`);
   }
@@ -38,7 +38,7 @@ function blockTable(grid, toggle) {
     const first = n === 0 || node.rack !== grid.nodes[n - 1].rack;
     const name = h("button.plain", { type: "button", "aria-pressed": node.dead, onclick: () => toggle(n) }, `node ${n}${node.dead ? " ✕" : ""}`);
     const replica = (block) => h(`span.replica.c${block.file.c}`, { role: "img", "aria-label": node.dead ? "lost" : "replica" }, node.dead && "✕");
-    const cells = blocks.map((block) => h("td", block.nodes.includes(n) && replica(block)));
+    const cells = blocks.map((block) => h("td", block.replicas.includes(n) && replica(block)));
     return h(`tr${first ? ".first" : ""}${node.dead ? ".dead" : ""}`, h("th.label", first && `rack ${node.rack}`), h("th", { scope: "row" }, name), cells);
   });
   const counts = blocks.map((block) => h(`td.count${danger(block)}`, String(block.live)));

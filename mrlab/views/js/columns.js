@@ -18,7 +18,7 @@ function needs(chips, valuesWrap = false) {
   };
 }
 
-/** Returns a function that lays `flow` out for so many em. */
+/** Return a function that lays `flow` out for a given width in em. */
 export function columnLayout(model, flow) {
   const items = (lanes, pick) =>
     lanes

@@ -15,7 +15,7 @@ export const icon = (name) => svg("svg", { viewBox: "0 0 16 16", "aria-hidden": 
 export const iconButton = (name, label, onclick) => h(`button.icon.${name}`, { type: "button", "aria-label": label, title: label, onclick }, icon(name));
 
 /**
- * Buttons of which one is chosen, by click or arrow keys. `role` is "tab" or "radio".
+ * Make a row of buttons of which one is chosen, by click or arrow keys. `role` is "tab" or "radio".
  * The element gets a `choose(index)` method.
  */
 export function choices(role, label, names, first, onchoose) {
@@ -50,7 +50,7 @@ export function choices(role, label, names, first, onchoose) {
   return Object.assign(element, { choose, mark });
 }
 
-/** A slider over the given values. It reports a value when it is let go, or at once if `live`. */
+/** Make a slider over the given values. It reports a value when it is let go, or at once if `live`. */
 export function slider(label, values, first, describe, onchoose, live = false) {
   const input = h("input", { type: "range", min: 0, max: values.length - 1, "aria-label": label });
   const shown = h("output");
@@ -69,7 +69,7 @@ export function slider(label, values, first, describe, onchoose, live = false) {
 }
 
 /**
- * Wraps `ask` for one place on the page. One request is out at a time, and of those made
+ * Wrap `ask` for one place on the page. One request is out at a time, and of those made
  * meanwhile only the last is sent, so a slow job is not run for every stop of a slider.
  */
 export function asking(ask, place, onanswer) {

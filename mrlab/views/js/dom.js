@@ -34,9 +34,9 @@ export function svg(tag, attributes, ...children) {
 
 export const number = (value) => value.toLocaleString("en-US");
 
-export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const prefersLessMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-/** A key in its colour, and its value beside it. */
+/** Draw a key in its colour, with its value beside it. */
 export function chip({ k, v, c, parts }) {
   const key = parts ? parts.map(([text, role]) => h(role === "group" ? "span.k" : `span.part.${role || "idle"}`, text)) : h("span.k", k);
   const title = v === undefined ? k : `${k}, ${v}`;
@@ -45,7 +45,7 @@ export function chip({ k, v, c, parts }) {
 
 export const bar = (share) => h("span.bar", h("span", { style: `width:${100 * share}%` }));
 
-/** The spans of a sentence: see spans.py. */
+/** Draw the spans of a sentence, which spans.py describes. */
 export function rich(spans) {
   return spans.map((span) => {
     if (typeof span === "string") return span;

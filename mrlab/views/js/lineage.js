@@ -32,7 +32,7 @@ export function drawLineage(model, { ask, live }) {
   if (model.shown) {
     press(model.first);
     show(model.shown);
-    if (model.outputs.length) explain(model.first); // now with the test for state, which runs the job
+    if (model.outputs.length) explain(model.first); // asks again, because only a replay tests the job for state
   }
   const element = h(
     "div.lineage",

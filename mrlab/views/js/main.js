@@ -12,7 +12,7 @@ const KINDS = { run: drawRun, jobs: drawJobs, compare: drawComparison, predict: 
 
 /** `kernel` is {ask(request), live}: how a control gets its answer. */
 function mount(parent, model, kernel) {
-  // JupyterLab would take arrows and letters as its own shortcuts. It takes both of these to stop it.
+  // JupyterLab would take arrows and letters as its own shortcuts. Stopping that needs both this listener and the attribute below.
   const onkeydown = (event) => event.stopPropagation();
   const root = h("div.mrlab", { "data-lm-suppress-shortcuts": "true", onkeydown }, KINDS[model.kind](model, kernel));
   parent.append(root);

@@ -69,7 +69,7 @@ function reducerCard({ number: index, about, share, cells, hot }) {
   );
 }
 
-/** Pairs from each map task to each reducer: the darker, the more. */
+/** Draw a table of the pairs sent from each map task to each reducer. A darker cell has more. */
 function traffic({ traffic: sources, reducers }) {
   const most = Math.max(1, ...sources.flatMap((source) => source.pairs));
   const cell = (pairs) => h("td", { style: `--heat:${Math.round((45 * pairs) / most)}%` }, number(pairs));

@@ -22,7 +22,8 @@ export function drawScrubber(model, go) {
   element.addEventListener("pointerdown", (event) => {
     element.setPointerCapture(event.pointerId);
     const name = columns.findIndex((column) => column.firstChild === event.target);
-    name >= 0 ? go(phases[name].first) : scrub(event);
+    if (name >= 0) go(phases[name].first);
+    else scrub(event);
   });
   element.addEventListener("pointermove", (event) => {
     if (element.hasPointerCapture(event.pointerId) && event.movementX) scrub(event);

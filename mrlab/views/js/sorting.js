@@ -48,7 +48,7 @@ function mergeBoard(task) {
       h(chips.length ? "div.stack.bracket" : "div.stack", chips, more(group.more)),
       h("div.call", group.label && h("span.label", group.label), h("code", group.call)),
       group.outputs ? arrow() : h("span"),
-      h("div.stack", group.outputs?.map(chip), more(group.moreOutputs), group.outputs?.length === 0 && h("span.label", task.silence)),
+      h("div.stack", group.outputs?.map(chip), more(group.moreOutputs), group.outputs?.length === 0 && h("span.label", task.empty)),
     );
   });
   const [first, ...others] = task.heads.map((text) => h("span.label", text));

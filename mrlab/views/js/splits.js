@@ -65,7 +65,7 @@ function fileNode(file, largest, marks, choose) {
   );
 }
 
-/** The line on a boundary, one box per character, each as wide as its bytes. */
+/** Draw the line on a boundary. Each character has a box as wide as its bytes. */
 function closeUp(boundary) {
   const cells = boundary.cells.map((cell, index) => {
     const cut = boundary.at - cell.at;

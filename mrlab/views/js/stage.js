@@ -1,6 +1,6 @@
 // The stepper's stage. Everything is laid out once, so a step changes looks but never places.
 import { columnLayout } from "./columns.js";
-import { arrow, calm, chip, h, reveal } from "./dom.js";
+import { arrow, prefersLessMotion, chip, h, reveal } from "./dom.js";
 import { wires } from "./wires.js";
 
 export function drawStage(model, onpick) {
@@ -25,11 +25,11 @@ export function drawStage(model, onpick) {
     ],
   );
   flow.classList.toggle("map-only", model.reduces.length === 0);
-  const element = h("div.theatre", flow);
+  const element = h("div.viewport", flow);
   const layOut = columnLayout(model, flow);
   const sides = [...flow.querySelectorAll(".side")];
 
-  /** Smaller type, down to a point, if that lets everything be seen at once. */
+  /** Make the type a little smaller if that lets everything be seen at once. */
   function fit() {
     for (const scale of [1, 0.93, 0.86, 0.8, 0.93]) {
       flow.style.fontSize = `${scale}em`;
@@ -38,8 +38,14 @@ export function drawStage(model, onpick) {
     }
   }
 
-  // Not in the observer's own turn, or the change of height would count as a resize loop.
-  new ResizeObserver(() => requestAnimationFrame(() => element.clientWidth && (fit(), redraw()))).observe(element);
+  function resize() {
+    if (!element.clientWidth) return;
+    fit();
+    redraw();
+  }
+
+  // Resizing waits for the next frame, or the browser would report the change of height as a resize loop.
+  new ResizeObserver(() => requestAnimationFrame(resize)).observe(element);
   layOut(61);
 
   const redraw = wires(flow, () =>
@@ -63,7 +69,7 @@ export function drawStage(model, onpick) {
     const ends = focus === undefined ? [] : [...model.items[focus].from.slice(0, 1), focus];
     ends.forEach((index) => reveal(nodes[index].closest(".side"), nodes[index]));
     redraw();
-    if (animate && focus !== undefined && !calm()) travel(flow, nodes, model.items[focus], focus);
+    if (animate && focus !== undefined && !prefersLessMotion()) travel(flow, nodes, model.items[focus], focus);
   }
 
   return { element, show };
@@ -79,7 +85,7 @@ const recordNode = (item) => h("div.record", item.label && h("span.label", item.
 function rowNode(row, nodes) {
   const source = row.record === undefined ? h("span.hook", row.hook) : nodes[row.record];
   const pairs = row.pairs.map((item) => nodes[item]);
-  return h("div.row", source, arrow(), h("div.pairs", pairs.length ? pairs : h("span.label", row.silence)));
+  return h("div.row", source, arrow(), h("div.pairs", pairs.length ? pairs : h("span.label", row.empty)));
 }
 
 const binNode = (bin, nodes) =>
@@ -133,7 +139,7 @@ function ancestors(items, start) {
   return found;
 }
 
-/** Of the pairs that lead to the focus, one that came from this record. */
+/** Find a pair that came from this record and leads to the current item. */
 const sourceKey = (model, behind, record) => [...behind].map((index) => model.items[index]).find((item) => item.from.includes(record))?.chip;
 
 /** Colour the key where it stands in the record's text as a whole word. */
@@ -154,7 +160,8 @@ function travel(flow, nodes, item, index) {
     const box = node.getBoundingClientRect();
     return { transform: `translate(${box.left - origin.left}px, ${box.top - origin.top}px)` };
   };
-  for (const parent of item.chip ? item.from.slice(0, 12) : []) {
+  if (!item.chip) return;
+  for (const parent of item.from.slice(0, 12)) {
     const source = nodes[parent];
     const flyer = (source.matches(".chip") ? source : nodes[index]).cloneNode(true);
     flyer.className = `chip flying c${item.chip.c}`;

@@ -84,7 +84,7 @@ function gantt(model, pick) {
   function attempt(bar) {
     const within = (time) => `${(100 * time) / (bar.end - bar.start || 1)}%`;
     const moving = bar.moving.map(([kind, from, to]) => h(`i.${kind}`, { style: `left:${within(from - bar.start)};width:${within(to - from)}` }));
-    const attributes = { style: `${span(bar.start, bar.end)};--row:${bar.row}`, title: bar.told, onpointerenter: () => (detail.textContent = bar.told) };
+    const attributes = { style: `${span(bar.start, bar.end)};--row:${bar.row}`, title: bar.about, onpointerenter: () => (detail.textContent = bar.about) };
     return h(`div.attempt.${bar.kind}.${bar.state}${bar.critical ? ".critical" : ""}`, attributes, moving, height >= 1 && h("span", bar.name));
   }
 

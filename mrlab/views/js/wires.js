@@ -1,7 +1,7 @@
 // Curves from one element to another, drawn over their container and redrawn when it resizes.
 import { svg } from "./dom.js";
 
-/** Each wire is {from, to, colour, state}. Returns a function that draws them again. */
+/** Draw wires, each of which is {from, to, colour, state}, and return a function that draws them again. */
 export function wires(container, currentWires) {
   const layer = svg("svg", { class: "wires", "aria-hidden": "true" });
   container.classList.add("wired");

@@ -1,15 +1,16 @@
 """Each map task's pairs before and after the combiner, and what that saves."""
 
 from collections import defaultdict
-from typing import Any
+from heapq import nlargest
+from typing import Any, NamedTuple
 
 from mrlab import counters as c
 from mrlab.engine.accounting.segment_bytes import TRAILER_SIZE
 from mrlab.errors.messages import many
-from mrlab.trace import Combined, Fetch, Output, Shuffle, Sort, Spill, TaskId, Trace
+from mrlab.trace import CombineCall, Combined, Fetch, Output, Shuffle, Sort, Spill, TaskId, Trace
 from mrlab.views.palette import Palette, identity, maps_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, percent, show, spaced
+from mrlab.views.spans import Model, Rich, bar, bold, percent, show, show_values, spaced
 from mrlab.writables.closeness import unmatched
 
 _MOST_TASKS, _MOST_KEYS, _MOST_VALUES = 8, 12, 4
@@ -27,10 +28,9 @@ def model(trace: Trace, palette: Palette) -> Model:
     tasks = [task for task in maps_of(trace) if trace.of(Sort, task)]
     tasks = tasks[: _MOST_TASKS if trace.complete else 2]
     whole = trace.complete and len(tasks) == sum(bool(trace.of(Spill, m)) for m in maps_of(trace))
-    lanes = [_task(trace, palette, task) for task in tasks]
     return {
         "sentence": _sentence(trace, emitted, sent),
-        "tasks": lanes,
+        "tasks": [_task(trace, palette, task) for task in tasks],
         "bars": [
             _bar("Records", sent, emitted),
             _bar("Bytes", sent_bytes, sum(spill.bytes for spill in trace.of(Spill)) + trailers),
@@ -54,7 +54,7 @@ def setting(trace: Trace) -> int:
 
 
 def verdict(original: Trace, changed: Trace) -> Model:
-    """A lawful combiner changes the traffic and never the answer."""
+    """Say whether the answer changed. A correct combiner changes only the traffic."""
     before, after = ([(o.key, o.value) for o in trace.of(Output)] for trace in (original, changed))
     lost, new = unmatched(before, after)
     if not (original.complete and changed.complete):
@@ -64,17 +64,15 @@ def verdict(original: Trace, changed: Trace) -> Model:
     if not lost and not new and results[0] == results[1]:
         scope = "" if original.complete else " for the sampled keys"
         return {"same": True, "text": f"The answer is the same{scope}."}
-    key = (lost or new or [(None, None)])[0][0]
-    was, now = (
-        ", ".join(show(v) for k, v in side if identity(k) == identity(key))[:80] or "nothing"
-        for side in (lost, new)
-    )
-    change = (
-        f"{show(key)} gave {was} and now gives {now}"
-        if lost or new
-        else f"{results[1]:,} results, not {results[0]:,}"
-    )
+    change = f"{results[1]:,} results, not {results[0]:,}"
+    if lost or new:
+        key = (lost or new)[0][0]
+        change = f"{show(key)} gave {_values_of(key, lost)} and now gives {_values_of(key, new)}"
     return {"same": False, "text": f"The answer changed: {change}. Hadoop may do either."}
+
+
+def _values_of(key: Any, pairs: list[Any]) -> str:
+    return ", ".join(show(v) for k, v in pairs if identity(k) == identity(key))[:80] or "nothing"
 
 
 def _sentence(trace: Trace, emitted: int, sent: int) -> Rich:
@@ -82,16 +80,10 @@ def _sentence(trace: Trace, emitted: int, sent: int) -> Rich:
         state = "With the combiner off" if "combiner" in trace.job.steps else "With no combiner"
         return [f"{state}, ", bold(f"all {many(emitted, 'pair')}"), " cross the network."]
     if sent >= emitted:
-        return [
-            "The combiner ",
-            bold("saves nothing"),
-            f": {sent:,} pairs leave for {emitted:,} emitted.",
-        ]
-    return [
-        "Combining early keeps ",
-        bold(f"{emitted - sent:,} of {emitted:,} pairs"),
-        " off the network.",
-    ]
+        figures = f": {sent:,} pairs leave for {emitted:,} emitted."
+        return ["The combiner ", bold("saves nothing"), figures]
+    saved = bold(f"{emitted - sent:,} of {emitted:,} pairs")
+    return ["Combining early keeps ", saved, " off the network."]
 
 
 def _bar(name: str, sent: int, whole: int) -> Model:
@@ -100,12 +92,13 @@ def _bar(name: str, sent: int, whole: int) -> Model:
 
 
 def _task(trace: Trace, palette: Palette, task: TaskId) -> Model:
-    """A row per key, and a column for the pairs at each stage."""
+    """Lay out one map task, with a row per key and a column for its pairs at each stage."""
     stages: list[dict[str, list[Any]]] = [defaultdict(lambda: [[], 0]) for _ in range(3)]
     keys: dict[str, Any] = {}
 
     def add(stage: int, key: Any, values: list[Any], count: int) -> None:
-        cell = stages[stage][identity(keys.setdefault(identity(key), key))]
+        keys.setdefault(identity(key), key)
+        cell = stages[stage][identity(key)]
         cell[0] += values
         cell[1] += count
 
@@ -125,9 +118,8 @@ def _task(trace: Trace, palette: Palette, task: TaskId) -> Model:
         shown = values[: _MOST_VALUES if count <= _MOST_VALUES else _MOST_VALUES - 2]
         return {"chips": [palette.chip(keys[name], v) for v in shown], "more": count - len(shown)}
 
-    fullest = set(
-        sorted(keys, key=lambda name: -stages[0][name][1])[: _MOST_KEYS if trace.complete else 6]
-    )
+    fullest = nlargest(_MOST_KEYS if trace.complete else 6, keys, lambda name: stages[0][name][1])
+    hidden = len(keys) - len(fullest)
     columns = [0, 1, 2] if twice else [0, 2]
     before = sum(spill.records for spill in trace.of(Spill, task))
     after = sum(s.records for s in trace.of(Shuffle) if s.source == task.number)
@@ -136,28 +128,60 @@ def _task(trace: Trace, palette: Palette, task: TaskId) -> Model:
         "about": f"{before:,} → {many(after, 'pair')}",
         "columns": ["before", "once", "twice"] if twice else ["before", "after"],
         "rows": [[cell(stage, name) for stage in columns] for name in keys if name in fullest],
-        "more": f"and {many(len(keys) - len(fullest), 'more key')}"
-        if len(keys) > len(fullest) and trace.complete
-        else "",
+        "more": f"and {many(hidden, 'more key')}" if hidden and trace.complete else "",
     }
 
 
 def sketch(trace: Trace, model: Model) -> Sketch:
     def spans(cell: Model) -> Rich:
-        return spaced(cell["chips"] + [f"+{cell['more']:,}"] * (cell["more"] > 0)) or ["dropped"]
+        more = [f"+{cell['more']:,}"] if cell["more"] else []
+        return spaced(cell["chips"] + more) or ["dropped"]
 
     tables = [
         Table([task["name"], *task["columns"]], [[[], *map(spans, row)] for row in task["rows"]])
         for task in model["tasks"]
     ]
-    bars: list[list[Rich]] = [
-        [
-            [b["name"]],
-            [bar(b["sent"], max(b["sent"], b["whole"])), f"{b['sent']:,}"],
-            [f"{b['whole']:,}"],
-            [b["change"]],
-        ]
-        for b in model["bars"]
-    ]
+    bars = []
+    for b in model["bars"]:
+        sent = [bar(b["sent"], max(b["sent"], b["whole"])), f"{b['sent']:,}"]
+        bars.append([b["name"], sent, f"{b['whole']:,}", b["change"]])
     tables.append(Table(["", "sent", "of", "change"], bars))
     return Sketch("", model["sentence"], tables, [model["footer"], model["note"]])
+
+
+class Origin(NamedTuple):
+    made: Combined
+    values: str  # that went into the call
+    where: str
+
+
+def origins(trace: Trace, task: TaskId, fetch: Fetch) -> list[Origin | None]:
+    """Find the combiner call behind each fetched value. The list is empty if none ran."""
+    place = identity(fetch.key), fetch.task and fetch.task.number
+    made = [e for e in trace.of(Combined, task) if (identity(e.key), e.partition) == place]
+    calls = [e for e in trace.of(CombineCall, task) if (identity(e.key), e.partition) == place]
+    if not made:
+        return []
+    last_pass = {event.spill: event.repeat for event in made}
+    merged = [e for e in made if e.spill is None]
+    final = merged or [e for e in made if e.repeat == last_pass[e.spill]]
+    several = len(trace.of(Spill, task)) > 1
+    found: list[Origin | None] = []
+    for value in fetch.values:
+        event = next((e for e in final if identity(e.value) == identity(value)), None)
+        when = event and (event.spill, event.repeat)
+        call = next((c for c in calls if (c.spill, c.repeat) == when), None)
+        if event is None or call is None:  # from a spill that was not combined
+            found.append(None)
+            continue
+        final = [other for other in final if other is not event]
+        values = show_values([item for _, item in call.pairs], call.count, 6)
+        found.append(Origin(event, values, _where(event, several)))
+    return found
+
+
+def _where(event: Combined, several_spills: bool) -> str:
+    if event.spill is None:
+        return f"as {event.task} merges its spills"
+    where = f"in spill {event.spill} of {event.task}" if several_spills else f"on {event.task}"
+    return f"{where}, in pass {event.repeat + 1}" if event.repeat else where

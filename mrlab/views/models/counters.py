@@ -6,7 +6,7 @@ from mrlab.errors.messages import many
 from mrlab.trace import Clipped, Emit, MapOutput, Merge, Shuffle, Spill, TaskEnd, Trace
 from mrlab.views.palette import Palette
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, visible
+from mrlab.views.spans import Model, bold, visible
 from mrlab.writables import serialize
 
 MEANINGS = {
@@ -50,11 +50,8 @@ def model(trace: Trace, palette: Palette) -> Model:
         for name, value in list(trace.counters.items())[:_MOST_ROWS]
     ]
     n = trace.counters
-    sentence: Rich = [
-        "The shuffle, a job's main cost, moved ",
-        bold(many(n[c.SHUFFLE_BYTES], "byte")),
-        ".",
-    ]
+    moved = bold(many(n[c.SHUFFLE_BYTES], "byte"))
+    sentence = ["The shuffle, a job's main cost, moved ", moved, "."]
     if not trace.job.reducers:
         sentence = ["A ", bold("map-only"), " job has no shuffle, and few counters."]
     hidden = len(n) - len(rows)
@@ -62,8 +59,12 @@ def model(trace: Trace, palette: Palette) -> Model:
     return {"sentence": sentence, "rows": rows, "example": _example(trace, palette), "note": note}
 
 
+def full_name(name: c.CounterName) -> str:
+    return name if isinstance(name, str) else ": ".join(name)
+
+
 def arithmetic(trace: Trace, name: c.CounterName) -> str:
-    """How a counter's value follows from other figures, or else from the tasks' shares."""
+    """Say how a counter's value follows from other figures, or else from the tasks' shares."""
     job = trace.job
     if name == c.MAP_OUTPUT_BYTES:
         outputs = trace.of(MapOutput)
@@ -92,18 +93,15 @@ def _shuffle_bytes(trace: Trace) -> str:
     data, raw = sum(s.data_bytes for s in segments), sum(s.raw_bytes for s in segments)
     pairs, count = sum(s.records for s in segments), sum(s.segments for s in segments)
     lengths = raw - data - TRAILER_SIZE * count
-    for_lengths = (
-        f"{many(pairs, 'pair')} × 2" if lengths == 2 * pairs else f"{lengths:,} of lengths"
-    )
-    terms = f"{data:,} of data + {for_lengths} + {many(count, 'segment')} × {TRAILER_SIZE}"
+    extra = f"{many(pairs, 'pair')} × 2" if lengths == 2 * pairs else f"{lengths:,} of lengths"
+    terms = f"{data:,} of data + {extra} + {many(count, 'segment')} × {TRAILER_SIZE}"
     return terms if raw == sum(s.bytes for s in segments) else f"{terms} = {raw:,}, compressed"
 
 
 def _example(trace: Trace, palette: Palette) -> Model | None:
-    """One pair, byte by byte."""
     emits = (e for e in trace.of(Emit) if not isinstance(e.value, Clipped))
-    emit = min(emits, key=lambda e: e.key_bytes + e.value_bytes > _MOST_BYTES, default=None)
-    if emit is None or not trace.job.reducers or emit.key_bytes + emit.value_bytes > _MOST_BYTES:
+    emit = next((e for e in emits if e.key_bytes + e.value_bytes <= _MOST_BYTES), None)
+    if emit is None or not trace.job.reducers:
         return None
     key, value = serialize(emit.key), serialize(emit.value)
     parts = ("lengths, in a segment", bytes([len(key), len(value)])), ("key", key), ("value", value)
@@ -114,14 +112,9 @@ def _example(trace: Trace, palette: Palette) -> Model | None:
 
 
 def sketch(trace: Trace, model: Model) -> Sketch:
-    rows: list[list[Rich]] = [
-        [
-            [row["name"] if row["group"] == c.FRAMEWORK else f"{row['group']}: {row['name']}"],
-            [bold(row["value"])],
-            [row["sum"]],
-        ]
-        for row in model["rows"]
-    ]
-    return Sketch(
-        "", model["sentence"], [Table(["counter", "value", "made of"], rows)], [model["note"]]
-    )
+    rows = []
+    for row in model["rows"]:
+        name = row["name"] if row["group"] == c.FRAMEWORK else f"{row['group']}: {row['name']}"
+        rows.append([name, bold(row["value"]), row["sum"]])
+    table = Table(["counter", "value", "made of"], rows)
+    return Sketch("", model["sentence"], [table], [model["note"]])

@@ -26,7 +26,7 @@ class KeyParts:
             self._roles = [_role(field, grouped, ordered) for field in range(width)]
 
     def of(self, key: Any) -> list[list[str]] | None:
-        """[text, role] for each part, or None if the group is no plain part of the key."""
+        """List [text, role] for each part of a key, or None if its group is not a part of it."""
         if "group" in self._roles:
             roles = self._roles + [""] * len(_fields(key))
             return [[show(field), role] for field, role in zip(_fields(key), roles, strict=False)]
@@ -44,11 +44,13 @@ def _role(field: int, grouped: list[tuple[Any, Any]], ordered: list[tuple[Any, A
     if _directions(field, grouped):
         return "group"
     directions = _directions(field, ordered)
-    return "up" if "up" in directions else "down" if directions else ""
+    if "up" in directions:
+        return "up"
+    return "down" if directions else ""
 
 
 def _directions(field: int, results: list[tuple[Any, Any]]) -> set[str]:
-    """How the field shows in all of the results: as it is ("up"), or reversed ("down")."""
+    """Find how a field appears in all of the results: as it is ("up"), or reversed ("down")."""
     places: set[tuple[int, str]] | None = None
     for key, result in results:
         value, found = sortable(_fields(key)[field]), set()
@@ -64,5 +66,7 @@ def _directions(field: int, results: list[tuple[Any, Any]]) -> set[str]:
 def _parts(result: Any, direction: str) -> list[tuple[Any, str]]:
     if isinstance(result, Descending):
         return _parts(result.field, "down" if direction == "up" else "up")
-    inner = result if isinstance(result, tuple) else ()
-    return [(result, direction), *(part for item in inner for part in _parts(item, direction))]
+    parts = [(result, direction)]
+    if isinstance(result, tuple):
+        parts += [part for item in result for part in _parts(item, direction)]
+    return parts

@@ -1,12 +1,14 @@
 """From key to hash to reducer, the traffic between tasks, and the load on each reducer."""
 
+from heapq import nlargest
+
 from mrlab import counters as c
 from mrlab.errors.messages import many
 from mrlab.trace import Fetch, HotKey, Partition, Shuffle, TaskId, Trace
 from mrlab.views.models.records import hash_arithmetic
-from mrlab.views.palette import Palette, identity, maps_of, reduces_of
+from mrlab.views.palette import Palette, identity, map_events, maps_of, reduces_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, code, percent, spaced
+from mrlab.views.spans import Model, Rich, Span, bar, bold, code, percent, spaced
 
 _MOST_KEYS, _MOST_REDUCERS, _MOST_CELLS, _MOST_MAPS = 8, 32, 24, 5
 
@@ -14,41 +16,31 @@ _MOST_KEYS, _MOST_REDUCERS, _MOST_CELLS, _MOST_MAPS = 8, 32, 24, 5
 def model(trace: Trace, palette: Palette) -> Model:
     if not trace.job.reducers:
         sentence = ["A ", bold("map-only"), " job has no reducers, so nothing is partitioned."]
-        return {"sentence": sentence, "keys": [], "reducers": [], "traffic": [], "note": ""}
+        return {"sentence": sentence, "keys": [], "reducers": [], "note": ""}
     loads = {task: sum(s.records for s in trace.of(Shuffle, task)) for task in reduces_of(trace)}
-    drawn = sorted(sorted(loads, key=lambda task: -loads[task])[:_MOST_REDUCERS])
-    choices = {
-        (identity(choice.key), choice.partition): choice
-        for task in maps_of(trace)
-        for choice in trace.of(Partition, task)
-    }
+    drawn = sorted(nlargest(_MOST_REDUCERS, loads, loads.__getitem__))
+    choices = {(identity(p.key), p.partition): p for p in map_events(trace, Partition)}
     cells = trace.complete and max(loads.values()) <= _MOST_CELLS
     maps = maps_of(trace)[:_MOST_MAPS]
     sent = {(s.source, task): s.records for task in drawn for s in trace.of(Shuffle, task)}
-    notes = [
-        (len(choices) > _MOST_KEYS or not trace.complete, "The keys are the input's first few."),
-        (
-            len(drawn) < len(loads),
-            f"The {len(drawn)} busiest of {len(loads):,} reducers are drawn.",
-        ),
-        (
-            len(maps) < trace.job.maps,
-            f"Traffic is shown for {len(maps)} of {trace.job.maps:,} map tasks.",
-        ),
-    ]
+    notes = []
+    if len(choices) > _MOST_KEYS or not trace.complete:
+        notes.append("The keys are the input's first few.")
+    if len(drawn) < len(loads):
+        notes.append(f"The {len(drawn)} busiest of {len(loads):,} reducers are drawn.")
+    if len(maps) < trace.job.maps:
+        notes.append(f"Traffic is shown for {len(maps)} of {trace.job.maps:,} map tasks.")
     return {
         "sentence": _sentence(trace, palette, loads),
         "rule": "partitioner" if "partitioner" in trace.job.steps else f"mod {trace.job.reducers}",
         "hashed": "partitioner" not in trace.job.steps,
         "keys": [_key(trace, palette, choice) for choice in list(choices.values())[:_MOST_KEYS]],
         "reducers": [_reducer(trace, palette, task, loads, cells) for task in drawn],
-        "hottest": [
-            _hot(palette, hot) for hot in sorted(trace.of(HotKey), key=lambda h: -h.count)[:4]
-        ],
+        "hottest": [_hot(palette, hot) for hot in nlargest(4, trace.of(HotKey), lambda h: h.count)],
         "traffic": [
             {"name": str(m), "pairs": [sent.get((m.number, r), 0) for r in drawn]} for m in maps
         ],
-        "note": " ".join(text for applies, text in notes if applies),
+        "note": " ".join(notes),
     }
 
 
@@ -70,22 +62,12 @@ def _sentence(trace: Trace, palette: Palette, loads: dict[TaskId, int]) -> Rich:
         return ["With one reducer, ", bold("every pair"), " goes to reduce 0."]
     if is_skewed(loads[busiest], total, len(loads)):
         hot = trace.of(HotKey, busiest)[0]
-        share = bold(f"{percent(loads[busiest], total)} of the pairs")
+        skew = [f"Skew: {busiest} gets ", bold(f"{percent(loads[busiest], total)} of the pairs")]
         if hot.count < loads[busiest] / 3:
-            return [f"Skew: {busiest} gets ", share, ", as too many keys go to it."]
-        return [
-            f"Skew: {busiest} gets ",
-            share,
-            ", and ",
-            palette.chip(hot.key),
-            f" alone has {hot.count:,}.",
-        ]
+            return [*skew, ", as too many keys go to it."]
+        return [*skew, ", and ", palette.chip(hot.key), f" alone has {hot.count:,}."]
     if "partitioner" in trace.job.steps:
-        return [
-            "Your partitioner picks the reducer for ",
-            bold("each pair"),
-            ".",
-        ]
+        return ["Your partitioner picks the reducer for ", bold("each pair"), "."]
     return ["The hash picks the reducer, so ", bold("equal keys always meet"), "."]
 
 
@@ -117,12 +99,12 @@ def _hot(palette: Palette, hot: HotKey) -> Model:
 
 
 def sketch(trace: Trace, model: Model) -> Sketch:
-    keys: list[list[Rich]] = [
-        [[key["chip"]], [str(key["hash"]) if model["hashed"] else ""], [str(key["partition"])]]
+    keys = [
+        [key["chip"], str(key["hash"]) if model["hashed"] else "", str(key["partition"])]
         for key in model["keys"]
     ]
-    loads: list[list[Rich]] = [
-        [[bold(f"Reduce {r['number']}")], [bar(r["share"], 1), f"{r['pairs']:,}"], spaced(r["hot"])]
+    loads: list[list[Span | Rich]] = [
+        [bold(f"Reduce {r['number']}"), [bar(r["share"], 1), f"{r['pairs']:,}"], spaced(r["hot"])]
         for r in model["reducers"]
     ]
     header = ["key", "hash" if model.get("hashed") else "", model.get("rule", "")]

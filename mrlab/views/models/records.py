@@ -15,10 +15,6 @@ def unit_of(trace: Trace) -> str:
     return units.pop() if len(units) == 1 else "record"
 
 
-def several_files(trace: Trace) -> bool:
-    return len({piece.path for piece in trace.of(SplitRead)}) > 1
-
-
 def split_label(trace: Trace, task: TaskId, with_file: bool) -> str:
     first, *others = trace.of(SplitRead, task)
     name = file_name(first.path)
@@ -30,20 +26,17 @@ def split_label(trace: Trace, task: TaskId, with_file: bool) -> str:
     return f"{name}, {span}" if with_file else span
 
 
-def record_model(read: Read, unit: str) -> Model:
-    """A line under its offset, or any other record as its pair."""
+def record_model(trace: Trace, read: Read) -> Model:
+    """Show a line with its offset as the label, and any other record as a pair."""
+    unit = trace.of(SplitRead, read.task)[0].unit
     if unit == "record" or not (isinstance(read.key, int) and read.key == read.offset):
         return {"label": "", "text": show((read.key, read.value))}
     text = visible(read.value) if isinstance(read.value, str) else show(read.value)
     return {"label": f"byte {read.key:,}", "text": text}
 
 
-def unit_of_task(trace: Trace, task: TaskId | None) -> str:
-    return trace.of(SplitRead, task)[0].unit
-
-
 def call_text(trace: Trace, call: ReduceCall) -> str:
-    """Such as `total("cat", [2, 1])`."""
+    """Write a reduce call, such as `total("cat", [2, 1])`."""
     values = show_values([value for _, value in call.pairs], call.count, 6)
     if "reducer" in trace.job.scripts:
         return f"{quoted(call.key)} with {values}"
@@ -51,18 +44,16 @@ def call_text(trace: Trace, call: ReduceCall) -> str:
 
 
 def hash_arithmetic(choice: Partition, reducers: int) -> str:
-    """Such as "128053 mod 2 = 1". A negative hash first loses its sign bit."""
+    """Write a sum such as "128053 mod 2 = 1". A negative hash first loses its sign bit."""
     assert choice.hash is not None
     number = f"({choice.hash} & 0x7fffffff)" if choice.hash < 0 else choice.hash
     return f"{number} mod {reducers} = {choice.partition}"
 
 
 def hook_label(method: str) -> str:
-    """Where a pair comes from, if from no one call."""
     return "stdout" if method == SCRIPT else f"{method}()"
 
 
-def silence(trace: Trace, task: TaskId) -> str:
-    """What stands beside a call that emitted no pair."""
+def empty_label(trace: Trace, task: TaskId) -> str:
     role = "reducer" if task.kind == "reduce" else trace.job.mapper_roles[task.number]
     return "to stdin" if role in trace.job.scripts else "nothing"

@@ -1,6 +1,7 @@
 """Sorted runs being merged: a map task's spills, and a reduce task's segments and calls."""
 
 from collections import defaultdict, deque
+from itertools import count
 from typing import Any
 
 from mrlab import counters as c
@@ -8,7 +9,7 @@ from mrlab import trace as t
 from mrlab.errors.messages import many
 from mrlab.trace import TaskId, Trace
 from mrlab.views.models.key_parts import KeyParts
-from mrlab.views.models.records import call_text, hook_label, silence
+from mrlab.views.models.records import call_text, empty_label, hook_label
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import Model, Rich, bold, code, show, spaced
@@ -20,35 +21,31 @@ _ALL_PAIRS, _SOME_KEYS, _SOME_VALUES = 60, 6, 2
 def model(trace: Trace, palette: Palette) -> Model:
     if not trace.job.reducers:
         sentence = ["A ", bold("map-only"), " job neither sorts nor groups."]
-        return {"sentence": sentence, "tasks": [], "first": 0, "secondary": False}
+        return {"sentence": sentence, "tasks": []}
     drawer = _Drawer(trace, palette)
     maps = [drawer.map_task(task) for task in maps_of(trace)[:_MOST_TASKS]]
     reduces = [drawer.reduce_task(task) for task in reduces_of(trace)[:_MOST_TASKS]]
-    fullest = max(
-        range(len(reduces)), key=lambda r: sum(len(g["pairs"]) for g in reduces[r]["groups"])
-    )
+    sizes = [sum(len(group["pairs"]) for group in task["groups"]) for task in reduces]
     many_tasks = max(trace.job.maps, trace.job.reducers) > _MOST_TASKS
     return {
         "tasks": maps + reduces,
-        "first": len(maps) + fullest,
-        "secondary": drawer.parts.apply,
+        "first": len(maps) + sizes.index(max(sizes)),
         "note": f"The first {_MOST_TASKS} tasks of each kind can be chosen." if many_tasks else "",
     }
 
 
 class _Runs:
-    """The left column. Each pair in it is claimed once, by its place in the merged column."""
+    """The sorted runs in the left column. A pair in the merged column claims its source here."""
 
     def __init__(self) -> None:
-        self.runs: dict[str, list[Model]] = {}
+        self._runs: dict[str, list[Model]] = defaultdict(list)
         self._waiting: dict[str, deque[Model]] = defaultdict(deque)
-        self._count = 0
+        self._ids = count()
 
     def add(self, run: str, key: Any, chip: Model) -> None:
-        if run in self.runs or len(self.runs) < _MOST_RUNS:
-            pair = {"chip": chip, "id": self._count}
-            self._count += 1
-            self.runs.setdefault(run, []).append(pair)
+        if run in self._runs or len(self._runs) < _MOST_RUNS:
+            pair = {"chip": chip, "id": next(self._ids)}
+            self._runs[run].append(pair)
             self._waiting[identity(key)].append(pair)
 
     def claim(self, key: Any, chip: Model, all_of_them: bool = False) -> list[int]:
@@ -62,7 +59,7 @@ class _Runs:
         return [pair["chip"] for pair in self._waiting[identity(key)]]
 
     def model(self) -> list[Model]:
-        return [{"name": name, "pairs": pairs} for name, pairs in self.runs.items()]
+        return [{"name": name, "pairs": pairs} for name, pairs in self._runs.items()]
 
 
 class _Drawer:
@@ -93,27 +90,30 @@ class _Drawer:
                 runs.add(f"from map {fetch.source}", fetch.key, self.chip(fetch.key, value))
         outputs = self.trace.of(t.Output, task)
         made = [self._call(call, whole, runs, outputs) for call in calls]
-        if late := [
-            self.palette.chip(o.key, o.value) for o in outputs if o.method in ("cleanup", t.SCRIPT)
-        ]:
-            made.append(
-                {"pairs": [], "more": 0, "call": hook_label(outputs[-1].method), **_some(late)}
-            )
+        late = [output for output in outputs if output.method in ("cleanup", t.SCRIPT)]
+        if late:
+            label = hook_label(outputs[-1].method)
+            made.append({"pairs": [], "call": label, **self._outputs(late)})
+        footer = f"{many(pairs, 'pair')} in {many(groups, 'group')}. "
+        if not whole:
+            footer += f"{len(calls)} of them are drawn, with some of their values. "
+        if self.parts.apply:
+            footer += "The values come in their keys' order."
+        else:
+            footer += "Hadoop sorts keys, but promises no order for values."
         return {
             "name": str(task).capitalize(),
             "sentence": self._sentence(task, pairs),
-            "silence": silence(self.trace, task),
+            "empty": empty_label(self.trace, task),
             "heads": ["sorted runs", "merged", "reduce calls", "output"],
             "runs": runs.model(),
             "groups": made,
-            "footer": f"{many(pairs, 'pair')} in {many(groups, 'group')}. "
-            + ("" if whole else f"{len(calls)} of them are drawn, with some of their values. ")
-            + (
-                "The values come in their keys' order."
-                if self.parts.apply
-                else "Hadoop sorts keys, but promises no order for values."
-            ),
+            "footer": footer,
         }
+
+    def _outputs(self, outputs: list[t.Output]) -> Model:
+        chips = [self.palette.chip(output.key, output.value) for output in outputs]
+        return {"outputs": chips[:6], "moreOutputs": len(chips[6:])}
 
     def _call(self, call: t.ReduceCall, whole: bool, runs: _Runs, outputs: list[t.Output]) -> Model:
         if whole:
@@ -126,7 +126,7 @@ class _Drawer:
             "more": call.count - len(chips),
             "call": call_text(self.trace, call),
             "label": f"group {show(call.group)}" if self.parts.apply else "",
-            **_some([self.palette.chip(o.key, o.value) for o in outputs if o.call == call.call]),
+            **self._outputs([output for output in outputs if output.call == call.call]),
         }
 
     def _sentence(self, task: TaskId, pairs: int) -> Rich:
@@ -144,77 +144,60 @@ class _Drawer:
         spills, sorts = self.trace.of(t.Spill, task), self.trace.of(t.Sort, task)
         pairs = sum(spill.records for spill in spills)
         whole = self.trace.complete and pairs <= _ALL_PAIRS
-        keys = list(dict.fromkeys(identity(run.key) for run in sorts))[
-            : None if whole else _SOME_KEYS
-        ]
-        most = pairs if whole else 1 if len(spills) > 2 else _SOME_VALUES
+        keys, most = list(dict.fromkeys(identity(run.key) for run in sorts)), pairs
+        if not whole:
+            keys, most = keys[:_SOME_KEYS], 1 if len(spills) > 2 else _SOME_VALUES
         runs = _Runs()
         for run in sorts:
-            for value in run.values[:most] if identity(run.key) in keys else ():
-                runs.add(f"spill {run.spill}", run.key, self.chip(run.key, value))
+            if identity(run.key) in keys:
+                for value in run.values[:most]:
+                    runs.add(f"spill {run.spill}", run.key, self.chip(run.key, value))
         combined = self.ends[task].counters[c.COMBINE_INPUT_RECORDS] > 0
-        segments: dict[Any, Model] = {}
+        segments: dict[Any, list[Model]] = defaultdict(list)
         for fetch in self.trace.of(t.Fetch):
             if fetch.source == task.number and identity(fetch.key) in keys:
-                segment = segments.setdefault(
-                    fetch.task, {"pairs": [], "more": 0, "call": f"to {fetch.task}"}
-                )
                 for value in fetch.values[: pairs if whole else _SOME_VALUES]:
                     chip = self.chip(fetch.key, value)
-                    segment["pairs"].append(
-                        {"chip": chip, "from": runs.claim(fetch.key, chip, combined)}
-                    )
-        sizes = ", ".join(f"{spill.records:,}" for spill in spills[:8]) + ", …" * (len(spills) > 8)
-        extra = sum(not merge.final for merge in self.trace.of(t.Merge, task))
+                    sources = runs.claim(fetch.key, chip, combined)
+                    segments[fetch.task].append({"chip": chip, "from": sources})
+        sizes = ", ".join(f"{spill.records:,}" for spill in spills[:8])
+        if len(spills) > 8:
+            sizes += ", …"
+        footer = f"Pairs in each spill: {sizes}." if spills else ""
+        if extra := sum(not merge.final for merge in self.trace.of(t.Merge, task)):
+            footer += f" They take {many(extra, 'extra merge pass')}."
+        if not whole:
+            footer += f" {many(len(keys), 'key')} drawn, with their first values."
         return {
             "name": str(task).capitalize(),
             "sentence": _spill_sentence(task, len(spills)),
             "heads": ["sorted spills", "combined" if combined else "merged", "partition", ""],
             "runs": runs.model(),
-            "groups": list(segments.values()),
-            "footer": (f"Pairs in each spill: {sizes}." if spills else "")
-            + (f" They take {many(extra, 'extra merge pass')}." if extra else "")
-            + ("" if whole else f" {many(len(keys), 'key')} drawn, with their first values."),
+            "groups": [{"pairs": p, "call": f"to {to}"} for to, p in segments.items()],
+            "footer": footer,
         }
 
 
 def _spill_sentence(task: TaskId, spills: int) -> Rich:
     if spills > 1:
-        return [
-            "The buffer filled up, so ",
-            bold(f"{spills:,} sorted spills"),
-            " are merged into one.",
-        ]
+        counted = bold(f"{spills:,} sorted spills")
+        return ["The buffer filled up, so ", counted, " are merged into one."]
     if spills:
-        return [
-            f"The output of {task} fits its buffer: ",
-            bold("one spill"),
-            ", sorted by partition and key.",
-        ]
+        fits = f"The output of {task} fits its buffer: "
+        return [fits, bold("one spill"), ", sorted by partition and key."]
     return [bold(str(task).capitalize()), " emitted nothing, so it has nothing to sort."]
-
-
-def _some(chips: list[Model], most: int = 6) -> Model:
-    return {"outputs": chips[:most], "moreOutputs": max(0, len(chips) - most)}
 
 
 def sketch(trace: Trace, model: Model) -> Sketch:
     if not model["tasks"]:
         return Sketch("", model["sentence"])
     tasks = [task for task in model["tasks"] if task["name"].startswith("Reduce")][:4]
-    tables = [
-        Table(
-            [f"{task['name']}: merged", "reduce call", "output"],
-            [
-                [
-                    spaced(p["chip"] for p in group["pairs"]),
-                    [code(group["call"])],
-                    spaced(group["outputs"]),
-                ]
-                for group in task["groups"]
-            ],
-        )
-        for task in tasks
-    ]
+    tables = []
+    for task in tasks:
+        rows = [
+            [spaced(p["chip"] for p in g["pairs"]), code(g["call"]), spaced(g["outputs"])]
+            for g in task["groups"]
+        ]
+        tables.append(Table([f"{task['name']}: merged", "reduce call", "output"], rows))
     notes = [f"{task['name']}: {task['footer']}" for task in tasks]
     return Sketch("", model["tasks"][model["first"]]["sentence"], tables, notes)

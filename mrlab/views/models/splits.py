@@ -8,7 +8,7 @@ from mrlab.trace import Read, SplitRead, Trace
 from mrlab.views.models.records import file_name, unit_of
 from mrlab.views.palette import Palette, maps_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, visible
+from mrlab.views.spans import Model, Rich, bar, bold, visible
 from mrlab.writables.types import utf8
 
 _MOST_FILES, _MOST_SPLITS, _MOST_RECORDS = 5, 48, 80
@@ -22,14 +22,16 @@ def model(trace: Trace, palette: Palette) -> Model:
         for piece in trace.of(SplitRead, task):
             by_file[piece.path].append(piece)
     files = [_file(trace, pieces) for pieces in list(by_file.values())[:_MOST_FILES]]
-    left_out = [f"{len(files)} of {len(by_file):,} files are drawn."] * (len(by_file) > len(files))
+    left_out = []
+    if len(by_file) > len(files):
+        left_out.append(f"{len(files)} of {len(by_file):,} files are drawn.")
     if any(len(pieces) > _MOST_SPLITS for pieces in by_file.values()):
         left_out.append(f"Only a file's first {_MOST_SPLITS} splits are drawn.")
     return {"files": files, "sentence": _sentence(trace, len(by_file)), "note": " ".join(left_out)}
 
 
 def options(trace: Trace) -> list[int]:
-    """Split sizes for the slider: from the largest file whole down to about ten splits."""
+    """List the slider's split sizes, which cut the largest file into one to about ten splits."""
     largest = max((p.file_size for p in trace.of(SplitRead) if p.splittable), default=0)
     if largest < 2:
         return []
@@ -46,7 +48,7 @@ def setting(trace: Trace) -> int:
 
 
 def _sentence(trace: Trace, files: int) -> Rich:
-    """For when no boundary is there to speak of."""
+    """Explain the number of map tasks. This is shown when there is no boundary to explain."""
     pieces, maps = trace.of(SplitRead), bold(many(trace.job.maps, "map task"))
     if any(not piece.splittable for piece in pieces):
         return ["A compressed or unsplittable file is read whole, whatever its size: ", maps, "."]
@@ -60,12 +62,9 @@ def _sentence(trace: Trace, files: int) -> Rich:
 
 
 def _file(trace: Trace, pieces: list[SplitRead]) -> Model:
-    pieces = sorted(
-        {piece.start: piece for piece in reversed(pieces)}.values(), key=lambda p: p.start
-    )
-    pieces = pieces[:_MOST_SPLITS]
+    by_start = {piece.start: piece for piece in reversed(pieces)}
+    pieces = [by_start[start] for start in sorted(by_start)[:_MOST_SPLITS]]
     first, last = pieces[0], pieces[-1]
-    boundaries = (_boundary(pieces, piece) for piece in pieces[1:])
     return {
         "name": file_name(first.path),
         "size": first.file_size,
@@ -75,31 +74,24 @@ def _file(trace: Trace, pieces: list[SplitRead]) -> Model:
             for p in pieces
         ],
         "owned": _owned(trace, pieces),
-        "boundaries": list(boundaries),
+        "boundaries": [_boundary(pieces, piece) for piece in pieces[1:]],
     }
 
 
-def _number(piece: SplitRead) -> int:
+def _number(piece: SplitRead | Read) -> int:
     assert piece.task is not None
     return piece.task.number
 
 
 def _owned(trace: Trace, pieces: list[SplitRead]) -> list[Model]:
-    """Each record if they are few, else each task's stretch of records."""
+    """Say which task owns each record or, if there are many records, each range of them."""
     unit = pieces[0].unit
     reads = [r for p in pieces for r in trace.of(Read, p.task) if r.path == p.path and r.end]
-    reads = sorted(
-        {read.offset: read for read in reads}.values(), key=lambda read: read.offset or 0
-    )
+    reads = sorted({r.offset: r for r in reads}.values(), key=lambda read: read.offset or 0)
     distinct = len(reads) == sum(piece.records for piece in pieces) <= _MOST_RECORDS
     if distinct and pieces[0].splittable:
         return [
-            {
-                "start": r.offset,
-                "end": r.end,
-                "task": r.task and r.task.number,
-                "name": f"{unit} {n}",
-            }
+            {"start": r.offset, "end": r.end, "task": _number(r), "name": f"{unit} {n}"}
             for n, r in enumerate(reads, 1)
         ]
     return [
@@ -116,25 +108,14 @@ def _owned(trace: Trace, pieces: list[SplitRead]) -> list[Model]:
 
 def _boundary(pieces: list[SplitRead], after: SplitRead) -> Model:
     at, unit = after.start, after.unit
-    owner = next(
-        (
-            p
-            for p in pieces
-            if p.last is not None and p.last <= at < (p.end or 0) and p is not after
-        ),
-        None,
-    )
-    begins = (
-        f"begins at byte {after.first:,}"
-        if after.first is not None
-        else f"finds no {unit} of its own"
-    )
+    others = (piece for piece in pieces if piece is not after)
+    owner = next((p for p in others if p.last is not None and p.last <= at < (p.end or 0)), None)
+    begins = f"finds no {unit} of its own"
+    if after.first is not None:
+        begins = f"begins at byte {after.first:,}"
     if owner is None or owner.last is None or owner.end is None or unit != "line":
-        sentence = [
-            f"The cut falls between {unit}s, and each goes to ",
-            bold("exactly one"),
-            " task.",
-        ]
+        between = f"The cut falls between {unit}s, and each goes to "
+        sentence = [between, bold("exactly one"), " task."]
         return {"at": at, "sentence": sentence, "footer": f"Map {_number(after)} {begins}."}
     task = bold(owner.task)
     if owner.last == at:
@@ -160,7 +141,7 @@ def _boundary(pieces: list[SplitRead], after: SplitRead) -> Model:
 
 
 def _cells(line: object, start: int, end: int, at: int) -> list[Model]:
-    """The line's characters near the boundary, each with its offset and its number of bytes."""
+    """List the line's characters near the boundary, with the offset and size of each."""
     if not isinstance(line, str):
         return []
     widths = [len(utf8(character)) for character in line]
@@ -178,19 +159,16 @@ def _cells(line: object, start: int, end: int, at: int) -> list[Model]:
 
 def sketch(trace: Trace, model: Model) -> Sketch:
     boundaries = [boundary for file in model["files"] for boundary in file["boundaries"]]
-    rows: list[list[Rich]] = [
-        [
-            [bold(f"Map {split['task']}")],
-            [file["name"]],
-            [
-                {"bar": round(split["length"] / max(1, file["size"]), 3)},
+    rows = []
+    for file in model["files"]:
+        for split in file["splits"]:
+            extent = [
+                bar(split["length"], max(1, file["size"])),
                 f"{split['start']:,}+{split['length']:,}",
-            ],
-            [f"{split['records']:,}"],
-        ]
-        for file in model["files"]
-        for split in file["splits"]
-    ]
+            ]
+            rows.append(
+                [bold(f"Map {split['task']}"), file["name"], extent, f"{split['records']:,}"]
+            )
     notes = [f"At byte {b['at']:,}: {b['footer']}" for b in boundaries[:3]] + [model["note"]]
     sentence = boundaries[0]["sentence"] if boundaries else model["sentence"]
     return Sketch("", sentence, [Table(["task", "file", "start+length", "records"], rows)], notes)

@@ -11,13 +11,14 @@ from mrlab import trace as t
 from mrlab.engine.accounting.segment_bytes import TRAILER_SIZE
 from mrlab.errors.messages import many
 from mrlab.trace import TaskId, Trace
-from mrlab.views.models import combining, records
+from mrlab.views.models import combiner, flow, records
 from mrlab.views.models.storyboard import Storyboard
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
+from mrlab.views.sketch import Sketch
 from mrlab.views.source_code import source_lines
 from mrlab.views.spans import Model, Rich, bold, clip, code, show, show_values
 
-# Up to these sizes everything is drawn. Beyond them, so little that it can be taken in.
+# Up to these sizes everything is drawn. Beyond them, only a small sample is.
 MOST_PAIRS, _ALL_LANES = 240, 12
 _SOME_PAIRS, _SOME_LANES, _SOME_VALUES = 12, 3, 3
 
@@ -36,17 +37,18 @@ def model(trace: Trace, palette: Palette) -> Model:
     return _Stepper(trace, palette).model()
 
 
+def sketch(trace: Trace, model: Model) -> Sketch:
+    return Sketch("", overview(trace), flow.tables_of(trace, model))
+
+
 def overview(trace: Trace) -> Rich:
     n, unit = trace.counters, records.unit_of(trace)
     read = f"{many(n[c.MAP_INPUT_RECORDS], unit)} became {many(n[c.MAP_OUTPUT_RECORDS], 'pair')}"
     if not trace.job.reducers:
         return [f"{read}, ", bold("written as they came"), ": no shuffle and no sort."]
     crossed = f"{n[c.REDUCE_INPUT_RECORDS]:,} crossed the network"
-    return [
-        f"{read}, {crossed}, and ",
-        bold(many(n[c.REDUCE_OUTPUT_RECORDS], "result")),
-        " came out.",
-    ]
+    results = bold(many(n[c.REDUCE_OUTPUT_RECORDS], "result"))
+    return [f"{read}, {crossed}, and ", results, " came out."]
 
 
 class _Stepper:
@@ -66,15 +68,15 @@ class _Stepper:
         self.maps = self._chosen(maps_of(trace), lambda task: bool(trace.of(t.Emit, task)))
         self.emits = {task: self._first_emits(task) for task in self.maps}
         self.keys = {task: {identity(e.key) for e in emits} for task, emits in self.emits.items()}
-        self.reduces = self._chosen(reduces_of(trace), self._arrivals)
+        self.reduces = self._chosen(
+            reduces_of(trace), lambda task: sum(len(self._fetches(m, task)) for m in self.maps)
+        )
         self.lanes: dict[Any, Model] = {task: self._lane(task) for task in self.maps + self.reduces}
         # Where items are, for later ones to name as their parents.
         self.rows: dict[tuple[Any, Any], Model] = {}  # by task and call
-        self.emitted: dict[tuple[Any, str, int], list[int]] = defaultdict(
-            list
-        )  # task, key, partition
+        self.emitted: dict[Any, list[int]] = defaultdict(list)  # by task, key and reducer
         self.spill_of: dict[int, int] = {}
-        self.choices: dict[tuple[str, int], t.Partition] = {}
+        self.choices: dict[Any, t.Partition] = {}  # by key and reducer
         self.sent: list[tuple[t.Fetch, int, int]] = []  # which value of it, and its item
         self.arrived: dict[tuple[Any, str], list[int]] = defaultdict(list)  # by task and key
 
@@ -83,9 +85,6 @@ class _Stepper:
             return tasks
         best = sorted(tasks, key=lambda task: -interest(task))[:_SOME_LANES]
         return [task for task in tasks if task in best]
-
-    def _arrivals(self, target: TaskId) -> int:
-        return sum(len(self._fetches(source, target)) for source in self.maps)
 
     def _first_emits(self, task: TaskId) -> list[t.Emit]:
         emits = self.trace.of(t.Emit, task)
@@ -97,7 +96,8 @@ class _Stepper:
         part = next((commit.part for commit in self.trace.of(t.Commit, task)), "")
         if task.kind == "reduce":
             return lane | {"about": many(n[c.REDUCE_INPUT_RECORDS], "pair"), "part": part}
-        about = records.split_label(self.trace, task, records.several_files(self.trace))
+        paths = {piece.path for piece in self.trace.of(t.SplitRead)}
+        about = records.split_label(self.trace, task, with_file=len(paths) > 1)
         sent = sum(s.records for s in self.trace.of(t.Shuffle) if s.source == task.number)
         emitted = many(n[c.MAP_OUTPUT_RECORDS], "pair")
         if not n[c.MAP_INPUT_RECORDS]:
@@ -107,9 +107,8 @@ class _Stepper:
     def model(self) -> Model:
         script, totals = self.script, self.script.totals
         waiting = many(totals.get(c.MAP_INPUT_RECORDS, 0), self.unit)
-        script.step(
-            [bold(waiting), f" in {many(self.job.maps, 'split')}. Step forward, or press play."]
-        )
+        splits = many(self.job.maps, "split")
+        script.step([bold(waiting), f" in {splits}. Step forward, or press play."])
         self._read()
         self._map()
         if self.job.reducers:
@@ -118,6 +117,7 @@ class _Stepper:
             self._group()
             self._reduce()
         script.step(overview(self.trace))
+        roles = [r for r in self.trace.steps if r.startswith(("mapper", "combiner", "reducer"))]
         return {
             "maps": [self.lanes[task] for task in self.maps],
             "reduces": [self.lanes[task] for task in self.reduces],
@@ -125,11 +125,7 @@ class _Stepper:
             "steps": script.steps,
             "phases": script.phases,
             "totals": list(totals.items()),
-            "code": {
-                r: source_lines(s)
-                for r, s in self.trace.steps.items()
-                if r.startswith(("mapper", "combiner", "reducer"))
-            },
+            "code": {role: source_lines(self.trace.steps[role]) for role in roles},
             "whole": self.whole,
             "note": self._left_out(),
         }
@@ -139,21 +135,15 @@ class _Stepper:
             return ""
         pairs = self.trace.counters[c.MAP_OUTPUT_RECORDS]
         shown = sum(map(len, self.emits.values()))
-        lanes = [
-            f" {len(some)} of {total:,} {kind} tasks are drawn."
-            for kind, some, total in (
-                ("map", self.maps, self.job.maps),
-                ("reduce", self.reduces, self.job.reducers),
-            )
-            if len(some) < total
-        ]
-        return (
-            f"A sample: {shown} of {many(pairs, 'pair')}, and what became of their keys."
-            f"{''.join(lanes)} The counters are exact."
-        )
+        note = f"A sample: {shown} of {many(pairs, 'pair')}, and what became of their keys."
+        if len(self.maps) < self.job.maps:
+            note += f" {len(self.maps)} of {self.job.maps:,} map tasks are drawn."
+        if len(self.reduces) < self.job.reducers:
+            note += f" {len(self.reduces)} of {self.job.reducers:,} reduce tasks are drawn."
+        return f"{note} The counters are exact."
 
     def _rest(self, name: str, noun: str, verb: str, *also: str) -> None:
-        """One step for all of a phase that is not drawn, so that the counters end up right."""
+        """Add one step for the part of a phase that is not drawn, so that the counters add up."""
         if rest := self.script.missing(name, *also):
             more = many(rest.get(name, 0), f"more {noun}")
             where = "In earlier passes, " if self.whole else "Out of sight, "
@@ -167,46 +157,35 @@ class _Stepper:
                 calls = {emit.call for emit in emits}
                 reads = [read for read in reads if read.call in calls] or reads[:3]
             for read in reads:
-                record = records.record_model(read, records.unit_of_task(self.trace, task))
-                what: Rich = [
-                    f"the {self.unit} at {record['label']}"
-                    if record["label"]
-                    else code(record["text"])
-                ]
-                sentence: Rich = [bold(str(task).capitalize()), " reads ", *what, "."]
+                record = records.record_model(self.trace, read)
+                label = record["label"]
+                what = f"the {self.unit} at {label}" if label else code(record["text"])
+                sentence: Rich = [bold(str(task).capitalize()), " reads ", what, "."]
                 item = self.script.bring(record, [], sentence, {c.MAP_INPUT_RECORDS: 1})
                 self._row(task, read.call, record=item)
         self._rest(c.MAP_INPUT_RECORDS, self.unit, "went in")
 
     def _row(self, task: Any, call: int | str, **content: Any) -> Model:
         if (task, call) not in self.rows:
-            row = self.rows[task, call] = {
-                "pairs": [],
-                "silence": records.silence(self.trace, task),
-                **content,
-            }
+            row = {"pairs": [], "empty": records.empty_label(self.trace, task), **content}
+            self.rows[task, call] = row
             rows = self.lanes[task]["rows"]
             rows.insert(0 if call == "setup" else len(rows), row)
         return self.rows[task, call]
 
-    def _yield(self, event: t.Yield, role: str, counter: str) -> int:
-        """A step for a pair that a mapper or reducer emitted."""
+    def _emit_step(self, event: t.Yield, role: str, counter: str) -> int:
         hook = event.call is None and event.method != t.SCRIPT
-        row = self._row(
-            event.task,
-            event.method if event.call is None else event.call,
-            hook=records.hook_label(event.method),
-        )
+        call = event.method if event.call is None else event.call
+        row = self._row(event.task, call, hook=records.hook_label(event.method))
         chip = self.chip(event.key, event.value)
         when = f", in {event.method}" if hook else ""
         name = self.job.steps[role]
         sentence: Rich = [chip, " is emitted by ", code(name), " on ", bold(event.task), f"{when}."]
         parents = [row["record"]] if "record" in row else []
         line = [role, event.line, event.code]
-        row["pairs"].append(
-            self.script.bring({"chip": chip}, parents, sentence, {counter: 1}, line=line)
-        )
-        return int(row["pairs"][-1])
+        item = self.script.bring({"chip": chip}, parents, sentence, {counter: 1}, line=line)
+        row["pairs"].append(item)
+        return item
 
     def _map(self) -> None:
         self.script.begin("Map")
@@ -215,11 +194,12 @@ class _Stepper:
             spill_ends = list(accumulate(spill.records for spill in self.trace.of(t.Spill, task)))
             choices = self.trace.of(t.Partition, task)
             for number, emit in enumerate(self.emits[task]):
-                item = self._yield(emit, role, c.MAP_OUTPUT_RECORDS)
+                item = self._emit_step(emit, role, c.MAP_OUTPUT_RECORDS)
                 if self.job.reducers:
                     choice, self.spill_of[item] = choices[number], bisect_right(spill_ends, number)
-                    self.emitted[task, identity(emit.key), choice.partition].append(item)
-                    self.choices[identity(emit.key), choice.partition] = choice
+                    key, target = identity(emit.key), TaskId("reduce", choice.partition)
+                    self.emitted[task, key, target].append(item)
+                    self.choices[key, target] = choice
         self._rest(c.MAP_OUTPUT_RECORDS, "pair", "came out of the mapper")
 
     def _partition(self) -> None:
@@ -232,56 +212,39 @@ class _Stepper:
         self._rest(c.COMBINE_OUTPUT_RECORDS, "pair", "came out of the combiner")
 
     def _fetches(self, source: TaskId, target: TaskId) -> list[t.Fetch]:
-        fetches = self.trace.of(t.Fetch, target)
-        return [
-            f for f in fetches if f.source == source.number and identity(f.key) in self.keys[source]
-        ]
+        fetches = (f for f in self.trace.of(t.Fetch, target) if f.source == source.number)
+        return [fetch for fetch in fetches if identity(fetch.key) in self.keys[source]]
 
     def _send(self, task: TaskId, fetch: t.Fetch) -> list[int]:
-        """The steps that put one key's pairs in their partition."""
-        assert fetch.task is not None
-        parents = self.emitted[task, identity(fetch.key), fetch.task.number]
-        origins = combining.origins(self.trace, task, fetch)
-        most = len(fetch.values) if self.whole else _SOME_VALUES if origins else len(parents)
+        """Add the steps that put one key's pairs in their partition."""
+        parents = self.emitted[task, identity(fetch.key), fetch.task]
+        origins = combiner.origins(self.trace, task, fetch)
+        values = fetch.values
+        if not self.whole:
+            values = values[: _SOME_VALUES if origins else len(parents)]
         items: list[int] = []
-        for index, value in enumerate(fetch.values[:most]):
+        for index, value in enumerate(values):
             chip = self.chip(fetch.key, value)
-            if origin := origins[index] if index < len(origins) else None:
+            if origins and (origin := origins[index]):
                 items.append(self._combined(chip, origin, parents))
             else:
-                sentence: Rich = [
-                    chip,
-                    " is sorted into the partition for ",
-                    bold(fetch.task),
-                    self._why(fetch),
-                ]
+                why = self._why(fetch)
+                sentence: Rich = [chip, " is sorted into the partition for ", bold(fetch.task), why]
                 alike = [p for p in parents if self.script.items[p]["chip"] == chip]
                 earlier = sum(self.script.items[i]["chip"] == chip for i in items)
-                items.append(
-                    self.script.bring({"chip": chip}, alike[earlier : earlier + 1], sentence, {})
-                )
+                items.append(self.script.bring({"chip": chip}, alike[earlier:][:1], sentence, {}))
             self.sent.append((fetch, index, items[-1]))
         return items
 
-    def _combined(self, chip: Model, origin: combining.Origin, parents: list[int]) -> int:
-        made = origin.made
-        sentence: Rich = [
-            chip,
-            " is what the ",
-            bold("combiner"),
-            " makes of ",
-            code(origin.values),
-            f" {origin.where}.",
-        ]
+    def _combined(self, chip: Model, origin: combiner.Origin, parents: list[int]) -> int:
+        made, values, where = origin.made, code(origin.values), f" {origin.where}."
+        sentence: Rich = [chip, " is what the ", bold("combiner"), " makes of ", values, where]
         sources = [p for p in parents if made.spill in (None, self.spill_of.get(p))]
-        line = ["combiner", made.line, made.code]
-        return self.script.bring(
-            {"chip": chip}, sources, sentence, {c.COMBINE_OUTPUT_RECORDS: 1}, line=line
-        )
+        added, line = {c.COMBINE_OUTPUT_RECORDS: 1}, ["combiner", made.line, made.code]
+        return self.script.bring({"chip": chip}, sources, sentence, added, line=line)
 
     def _why(self, fetch: t.Fetch) -> str:
-        assert fetch.task is not None
-        choice = self.choices.get((identity(fetch.key), fetch.task.number))
+        choice = self.choices.get((identity(fetch.key), fetch.task))
         if "partitioner" in self.job.steps or choice is None:
             return ", as your partitioner chose."
         if self.job.reducers == 1:
@@ -297,30 +260,20 @@ class _Stepper:
             size = fetch.sizes[index] if segment.bytes == segment.raw_bytes else 0
             aside = f"This pair takes {size} bytes, with its two lengths." if size else ""
             if size and moved[fetch.task, fetch.source] == segment.records - 1:
-                size, aside = (
-                    size + TRAILER_SIZE,
-                    f"{aside} The segment's end takes {TRAILER_SIZE} more.",
-                )
-            source = f"map {fetch.source}"
-            sentence = [
-                chip,
-                " travels from ",
-                bold(source),
-                " to ",
-                bold(fetch.task),
-                self._why(fetch),
-            ]
+                size += TRAILER_SIZE
+                aside += f" The segment's end takes {TRAILER_SIZE} more."
+            source, why = f"map {fetch.source}", self._why(fetch)
+            sentence = [chip, " travels from ", bold(source), " to ", bold(fetch.task), why]
             added = {c.SHUFFLE_BYTES: size, c.REDUCE_INPUT_RECORDS: 1}
-            item = self.script.bring(
-                {"chip": chip, "wire": True}, [parent], sentence, added, aside=aside
-            )
+            wired = {"chip": chip, "wire": True}
+            item = self.script.bring(wired, [parent], sentence, added, aside=aside)
             bins = self.lanes[fetch.task]["bins"]
             if not moved[fetch.task, fetch.source]:
                 bins.append({"name": f"from {source}", "items": []})
             bins[-1]["items"].append(item)
             moved[fetch.task, fetch.source] += 1
             self.arrived[fetch.task, identity(fetch.key)].append(item)
-        self._rest_of_shuffle(list(segments.values()))
+        self._rest_of_shuffle(self.trace.of(t.Shuffle))
 
     def _rest_of_shuffle(self, segments: list[t.Shuffle]) -> None:
         if self.script.missing(c.REDUCE_INPUT_RECORDS):
@@ -329,11 +282,8 @@ class _Stepper:
             empty = bold(many(sum(s.segments for s in segments if not s.records), "empty segment"))
             sentence: Rich = ["The reducers also fetch ", empty, f", at {TRAILER_SIZE} bytes each."]
             if any(segment.bytes != segment.raw_bytes for segment in segments):
-                sentence = [
-                    "Compressed, all that takes ",
-                    bold(many(rest[c.SHUFFLE_BYTES], "byte")),
-                    ".",
-                ]
+                size = bold(many(rest[c.SHUFFLE_BYTES], "byte"))
+                sentence = ["Compressed, all that takes ", size, "."]
             self.script.step(sentence, rest)
 
     def _group(self) -> None:
@@ -342,31 +292,21 @@ class _Stepper:
             for call in self.trace.of(t.ReduceCall, task):
                 keys = dict.fromkeys(identity(key) for key, _ in call.pairs)
                 if parents := [item for key in keys for item in self.arrived[task, key]]:
-                    values = show_values(
-                        [value for _, value in call.pairs], call.count, 6 if self.whole else 2
-                    )
-                    chip = self.chip(call.key) | {"v": clip(values, 48)}
-                    what = "equal keys"
-                    if "group_key" in self.job.steps:
-                        what = f"the keys of group {show(call.group)}"
-                    sentence: Rich = [
-                        chip,
-                        f" is one call on {task}: sorting put {what} ",
-                        bold("side by side"),
-                        ".",
-                    ]
-                    if call.count == 1:
-                        sentence = [
-                            chip,
-                            f" is one call on {task}, with a ",
-                            bold("single value"),
-                            ".",
-                        ]
-                    item = self.script.bring(
-                        {"chip": chip, "wire": True}, parents, sentence, {c.REDUCE_INPUT_GROUPS: 1}
-                    )
-                    self._row(task, call.call, record=item)
+                    self._row(task, call.call, record=self._call(call, parents))
         self._rest(c.REDUCE_INPUT_GROUPS, "group", "formed")
+
+    def _call(self, call: t.ReduceCall, parents: list[int]) -> int:
+        values = show_values([value for _, value in call.pairs], call.count, 6 if self.whole else 2)
+        chip = self.chip(call.key) | {"v": clip(values, 48)}
+        what = "equal keys"
+        if "group_key" in self.job.steps:
+            what = f"the keys of group {show(call.group)}"
+        start = f" is one call on {call.task}"
+        sentence: Rich = [chip, f"{start}: sorting put {what} ", bold("side by side"), "."]
+        if call.count == 1:
+            sentence = [chip, f"{start}, with a ", bold("single value"), "."]
+        wired = {"chip": chip, "wire": True}
+        return self.script.bring(wired, parents, sentence, {c.REDUCE_INPUT_GROUPS: 1})
 
     def _reduce(self) -> None:
         self.script.begin("Reduce")
@@ -377,6 +317,6 @@ class _Stepper:
                 shown[output.call] += 1
                 drawn = output.call is None or (task, output.call) in self.rows
                 if drawn and (self.whole or shown[output.call] <= _SOME_VALUES):
-                    item = self._yield(output, "reducer", c.REDUCE_OUTPUT_RECORDS)
+                    item = self._emit_step(output, "reducer", c.REDUCE_OUTPUT_RECORDS)
                     self.script.items[item]["output"] = numbers[id(output)]
         self._rest(c.REDUCE_OUTPUT_RECORDS, "result", "came out")

@@ -9,15 +9,10 @@ from mrlab.errors.messages import many
 from mrlab.trace import Trace
 from mrlab.views.palette import Palette
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, visible
+from mrlab.views.spans import Model, Rich, bold, first_lines, visible
 
 _MOST_LINES, _SKETCHED_LANES, _COLUMNS = 8, 24, 64
 _SIGNS = {t.FAILED: "x", t.KILLED: "-", t.LOST: "~"}
-_ENDINGS = {t.SUCCEEDED: "ended", t.FAILED: "failed", t.KILLED: "was killed", t.LOST: "ended"}
-
-
-def is_simulated(trace: Trace) -> bool:
-    return bool(trace.of(t.ClusterRun))
 
 
 def seconds(time: float) -> str:
@@ -25,7 +20,7 @@ def seconds(time: float) -> str:
 
 
 def critical_path(trace: Trace) -> list[int]:
-    """The places of the attempts that each had to wait for the one before, up to the job's end."""
+    """List the indexes of the chain of attempts that decided how long the job took."""
     attempts, path = trace.of(t.TaskAttempt), []
     place = trace.of(t.ClusterRun)[0].last
     while place is not None and place not in path:
@@ -35,7 +30,7 @@ def critical_path(trace: Trace) -> list[int]:
 
 
 def rows_of(attempts: list[t.TaskAttempt]) -> list[int]:
-    """For each attempt, the first row of its node that is free. A row is as good as a slot."""
+    """Give each attempt the first free row of its node. A row stands for a slot."""
     ends: defaultdict[int, list[float]] = defaultdict(list)
     rows = []
     for attempt in attempts:
@@ -46,21 +41,28 @@ def rows_of(attempts: list[t.TaskAttempt]) -> list[int]:
 
 
 def waves(trace: Trace) -> int:
-    """The most map attempts that one slot ran, one after another."""
+    """Count the most map attempts that one slot ran, one after another."""
     maps = [attempt for attempt in trace.of(t.TaskAttempt) if attempt.locality]
     slots = Counter(zip((attempt.node for attempt in maps), rows_of(maps), strict=True))
     return max(slots.values(), default=0)
 
 
-def told(attempt: t.TaskAttempt) -> str:
-    number = f", {'backup ' * attempt.backup}attempt {attempt.number}" * (attempt.number > 1)
-    where = f"node {attempt.node}" + f" ({attempt.locality})" * bool(attempt.locality)
-    reason = f"{', but' if attempt.state == t.LOST else ':'} {visible(attempt.reason.rstrip('.'))}"
-    return (
-        f"{str(attempt.task).capitalize()}{number} began on {where} at {seconds(attempt.start)}, "
-        "and "
-        f"{_ENDINGS[attempt.state]} at {seconds(attempt.end)}{reason * bool(attempt.reason)}."
-    )
+def _description(attempt: t.TaskAttempt) -> str:
+    text = str(attempt.task).capitalize()
+    if attempt.number > 1:
+        text += f", {'backup attempt' if attempt.backup else 'attempt'} {attempt.number}"
+    text += f" began on node {attempt.node}"
+    if attempt.locality:
+        text += f" ({attempt.locality})"
+    ended = {t.FAILED: "failed", t.KILLED: "was killed"}.get(attempt.state, "ended")
+    text += f" at {seconds(attempt.start)}, and {ended} at {seconds(attempt.end)}"
+    if attempt.reason:
+        text += f"{', but' if attempt.state == t.LOST else ':'} {_reason(attempt)}"
+    return f"{text}."
+
+
+def _reason(attempt: t.TaskAttempt) -> str:
+    return visible(attempt.reason.rstrip("."))
 
 
 def _story(trace: Trace) -> Iterator[tuple[float, str]]:
@@ -68,27 +70,19 @@ def _story(trace: Trace) -> Iterator[tuple[float, str]]:
     for incident in trace.of(t.Incident):
         yield incident.time, _incident(incident, attempts)
     for attempt in attempts:
+        task, node = attempt.task, attempt.node
         if attempt.state == t.FAILED:
-            yield (
-                attempt.end,
-                f"{attempt.task} fails on node {attempt.node}: "
-                f"{visible(attempt.reason.rstrip('.'))}",
-            )
+            yield attempt.end, f"{task} fails on node {node}: {_reason(attempt)}"
         if attempt.backup:
             outcome = "wins" if attempt.state in (t.SUCCEEDED, t.LOST) else "does not win"
-            yield (
-                attempt.start,
-                f"{attempt.task} gets a backup on node {attempt.node}, which {outcome}",
-            )
+            yield attempt.start, f"{task} gets a backup on node {node}, which {outcome}"
 
 
 def _incident(incident: t.Incident, attempts: list[t.TaskAttempt]) -> str:
     node = f"node {incident.node}"
     if incident.what == t.NOTICED:
-        lost = sum(
-            attempt.node == incident.node and attempt.state == t.LOST for attempt in attempts
-        )
-        again = f", with the output of {many(lost, 'finished map task')}" * bool(lost)
+        lost = sum(a.node == incident.node and a.state == t.LOST for a in attempts)
+        again = f", with the output of {many(lost, 'finished map task')}" if lost else ""
         return f"the master gives up {node}{again}"
     return {
         t.DIED: f"{node} dies",
@@ -97,8 +91,7 @@ def _incident(incident: t.Incident, attempts: list[t.TaskAttempt]) -> str:
     }[incident.what]
 
 
-def _ticks(end: float) -> list[float]:
-    """About six round numbers."""
+def _round_times(end: float) -> list[float]:
     power = 10 ** math.floor(math.log10(end / 6))
     step = next(power * factor for factor in (1, 2, 5, 10) if end / (power * factor) <= 8)
     return [round(n * step, 9) for n in range(int(end / step) + 1)]
@@ -107,10 +100,9 @@ def _ticks(end: float) -> list[float]:
 def model(trace: Trace, palette: Palette) -> Model:
     run, attempts = trace.of(t.ClusterRun)[0], trace.of(t.TaskAttempt)
     rows, critical, end = rows_of(attempts), set(critical_path(trace)), run.seconds or 1.0
-    nodes: list[Model] = [
-        {"rack": rack, "rows": 1, "bars": []} | ({t.DIED: 0} if number in run.down else {})
-        for number, rack in enumerate(run.racks)
-    ]
+    nodes: list[Model] = [{"rack": rack, "rows": 1, "bars": []} for rack in run.racks]
+    for number in run.down:
+        nodes[number][t.DIED] = 0
     for place, (attempt, row) in enumerate(zip(attempts, rows, strict=True)):
         node = nodes[attempt.node]
         node["rows"] = max(node["rows"], row + 1)
@@ -118,23 +110,21 @@ def model(trace: Trace, palette: Palette) -> Model:
     for incident in reversed(trace.of(t.Incident)):
         nodes[incident.node][incident.what] = incident.time
     story = list(_story(trace))  # what happened to nodes comes first, and so is never left out
-    lines = [
-        f"{seconds(time)}: {text}."
-        for time, text in sorted(story[:_MOST_LINES], key=lambda s: s[0])
-    ]
-    more = [f"And {len(story) - _MOST_LINES:,} more."] * (len(story) > _MOST_LINES)
+    story[:_MOST_LINES] = sorted(story[:_MOST_LINES], key=lambda line: line[0])
+    warnings = [f'"{fault}" did not happen in this job.' for fault in run.too_late]
+    if run.failure:
+        warnings.insert(0, visible(run.failure, 400))
     return {
         "sentence": _sentence(trace, run),
         "nodes": nodes,
         "end": end,
-        "ticks": _ticks(end),
+        "ticks": _round_times(end),
         "barrier": run.barrier if trace.job.reducers else None,
-        "story": lines + more,
-        "warnings": [visible(run.failure, 400)] * bool(run.failure)
-        + [f'"{fault}" did not happen in this job.' for fault in run.too_late],
+        "story": first_lines([f"{seconds(time)}: {text}." for time, text in story], _MOST_LINES),
+        "warnings": warnings,
         "faults": run.faults,
         "backups": run.backups,
-        "moment": max(1, round(0.6 * (run.barrier or end))),  # a telling time for a fault
+        "moment": max(1, round(0.6 * (run.barrier or end))),  # the default time of a fault
     }
 
 
@@ -153,7 +143,7 @@ def _bar(attempt: t.TaskAttempt, row: int, critical: bool) -> Model:
             for doing, start, end in attempt.stretches
             if doing in ("fetch", "wait") or (doing == "read" and attempt.locality != t.NODE_LOCAL)
         ],
-        "told": told(attempt),
+        "about": _description(attempt),
     }
 
 
@@ -161,7 +151,7 @@ def _sentence(trace: Trace, run: t.ClusterRun) -> Rich:
     if run.failure:
         return ["The job ", bold(f"failed after {seconds(run.seconds)}"), " of simulated time."]
     attempts, tasks = trace.of(t.TaskAttempt), trace.job.maps + trace.job.reducers
-    extra = f" in {many(len(attempts), 'attempt')}" * (len(attempts) > tasks)
+    extra = f" in {many(len(attempts), 'attempt')}" if len(attempts) > tasks else ""
     maps = [attempt for attempt in attempts if attempt.locality]
     local = sum(attempt.locality == t.NODE_LOCAL for attempt in maps)
     return [
@@ -171,36 +161,31 @@ def _sentence(trace: Trace, run: t.ClusterRun) -> Rich:
     ]
 
 
-def request(backups: bool, faults: list[str]) -> str:
-    """As the controls write it."""
-    return f"timeline:{'on' if backups else 'off'};{';'.join(faults)}"
-
-
 def changes(argument: str) -> Model:
+    """Turn a request such as "on;slow node 1 by 5" into options for running the job again."""
     backups, _, faults = argument.partition(";")
     return {"backups": backups == "on", "faults": faults, "trace": False}
 
 
 def offline_requests(model: Model) -> Iterator[str]:
-    """Each single change, with and without backups."""
+    """List a request for each single change to the faults, with and without backups."""
     faults = model["faults"]
     scripts = [faults, *(faults[:at] + faults[at + 1 :] for at in range(len(faults)))]
-    for node in range(len(model["nodes"])) if len(model["nodes"]) <= 8 else ():
-        scripts += [
-            [*faults, f"kill node {node} at {model['moment']} s"],
-            [*faults, f"slow node {node} by 5"],
-        ]
-    return (request(backups, script) for script in scripts for backups in (True, False))
+    if len(model["nodes"]) <= 8:
+        for node in range(len(model["nodes"])):
+            scripts.append([*faults, f"kill node {node} at {model['moment']} s"])
+            scripts.append([*faults, f"slow node {node} by 5"])
+    return (f"timeline:{on};{';'.join(script)}" for script in scripts for on in ("on", "off"))
 
 
 def sketch(trace: Trace, model: Model) -> Sketch:
-    lanes: list[list[Rich]] = [
-        [[f"node {number}" * (not row)], [_track(node, row, model["end"])]]
+    lanes: list[Rich] = [
+        ["" if row else f"node {number}", _track(node, row, model["end"])]
         for number, node in enumerate(model["nodes"])
         for row in range(node["rows"])
     ]
     hidden = len(lanes) - _SKETCHED_LANES
-    notes = [f"And {many(hidden, 'more slot')}."] * (hidden > 0)
+    notes = [f"And {many(hidden, 'more slot')}."] if hidden > 0 else []
     notes += [
         "m: map. r: reduce. Capitals: the critical path. x: failed. -: killed. ~: output lost. "
         "#: dead."
@@ -210,37 +195,24 @@ def sketch(trace: Trace, model: Model) -> Sketch:
 
 
 def _track(node: Model, row: int, end: float) -> Model:
-    """One slot as bars for a picture, and as a line of text."""
+    """Draw one slot both as bars for the picture and as a line of text."""
     bars = [bar for bar in node["bars"] if bar["row"] == row]
     if t.DIED in node:
-        bars.append(
-            {
-                "start": node[t.DIED],
-                "end": end,
-                "name": "",
-                "kind": "dead",
-                "state": "",
-                "critical": False,
-            }
-        )
-    text = [" "] * _COLUMNS
+        dead = {"name": "", "kind": "dead", "state": "", "critical": False}
+        bars.append(dead | {"start": node[t.DIED], "end": end})
+    text, shapes = [" "] * _COLUMNS, []
     for bar in bars:
         first, last = (round(_COLUMNS * bar[edge] / end) for edge in ("start", "end"))
-        sign = _SIGNS.get(bar["state"], "#" if bar["kind"] == "dead" else bar["kind"][0])
-        name = bar["name"].upper() if bar["critical"] else bar["name"]
-        label = f"[{name}" if last - first > len(name) and name else "[" * bool(name)
-        text[first:last] = label.ljust(last - first, sign.upper() if bar["critical"] else sign)[
-            : last - first
-        ]
-    shapes = [
-        [
-            round(100 * bar["start"] / end, 1),
-            round(100 * (bar["end"] - bar["start"]) / end, 1),
-            bar["name"],
-            bar["kind"],
-            bar["state"],
-            bar["critical"],
-        ]
-        for bar in bars
-    ]
+        text[first:last] = _bar_text(bar, last - first)
+        left, width = 100 * bar["start"] / end, 100 * (bar["end"] - bar["start"]) / end
+        look = bar["name"], bar["kind"], bar["state"], bar["critical"]
+        shapes.append([round(left, 1), round(width, 1), *look])
     return {"track": shapes, "text": "".join(text)}
+
+
+def _bar_text(bar: Model, width: int) -> str:
+    if bar["kind"] == "dead":
+        return "#" * width
+    label = f"[{bar['name']}" if width > len(bar["name"]) else "["
+    text = label.ljust(width, _SIGNS.get(bar["state"], bar["kind"][0]))[:width]
+    return text.upper() if bar["critical"] else text
