@@ -156,10 +156,11 @@ class _Drawer:
         segments: dict[Any, list[Model]] = defaultdict(list)
         for fetch in self.trace.of(t.Fetch):
             if fetch.source == task.number and identity(fetch.key) in keys:
+                segment = segments[fetch.task]
                 for value in fetch.values[: pairs if whole else _SOME_VALUES]:
                     chip = self.chip(fetch.key, value)
                     sources = runs.claim(fetch.key, chip, combined)
-                    segments[fetch.task].append({"chip": chip, "from": sources})
+                    segment.append({"chip": chip, "from": sources})
         sizes = ", ".join(f"{spill.records:,}" for spill in spills[:8])
         if len(spills) > 8:
             sizes += ", …"
