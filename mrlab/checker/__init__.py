@@ -1,4 +1,4 @@
-"""Finds the job that works here and fails on a cluster, and shows the smallest case."""
+"""The checker finds jobs that work here and fail on a cluster, and shows the smallest case."""
 
 import sys
 from collections.abc import Mapping
@@ -57,9 +57,8 @@ def check(
     with EngineFramesHidden():
         if not isinstance(job, Job | Pipeline):
             raise JobError(f"mr.check takes an mr.Job or an mr.Pipeline, not {brief(job)}.")
-        if tolerance is not None and not (
-            isinstance(tolerance, int | float) and 0 <= tolerance < 1
-        ):
+        is_fraction = isinstance(tolerance, int | float) and 0 <= tolerance < 1
+        if tolerance is not None and not is_fraction:
             raise JobError(f"tolerance must be from 0 to below 1, not {brief(tolerance)}.")
         variables = sys._getframe(1).f_locals
         name = next((n for n, value in variables.items() if value is job and n[0] != "_"), "job")
@@ -70,5 +69,4 @@ def check(
                 jobs = [each.replace(allow_writes=True) for each in jobs]
             inputs = input_formats(input, jobs[0].input_format)
             checking = Checking(jobs, inputs, conf, name, seed, pool)
-            checking.agree(declared(may_vary), total_order, tolerance)
-            return checking.report_on(expected, budget)
+            return checking.run(expected, budget, declared(may_vary), total_order, tolerance)

@@ -1,16 +1,16 @@
-"""What looks wasteful or unintended in a run that may well be right."""
+"""Advice points out what looks wasteful or unintended in a run that may well be right."""
 
 import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 from mrlab import counters as c
 from mrlab import trace as t
 from mrlab.checker.diagnosis import Diagnosis
-from mrlab.checker.sample import Record
+from mrlab.checker.sample import Record, by_file
 from mrlab.errors.messages import many
 from mrlab.trace import Trace
 from mrlab.views.models.partitions import is_skewed
@@ -23,14 +23,13 @@ _ENOUGH_PAIRS = 20  # to speak of skew
 
 
 def advice_on_job(trace: Trace, single_reducer: bool) -> Iterator[Diagnosis]:
-    n = trace.counters
     if not single_reducer:
         yield from _skew(trace)
-    given, made = n[c.COMBINE_INPUT_RECORDS], n[c.COMBINE_OUTPUT_RECORDS]
+    given, made = trace.counters[c.COMBINE_INPUT_RECORDS], trace.counters[c.COMBINE_OUTPUT_RECORDS]
     if 1 < given <= made:
         yield "idle combiner", f"It takes in {many(given, 'pair')} and emits {made:,}."
     if "sort_key" not in trace.job.steps:
-        yield from _digits([call.key for call in trace.of(t.ReduceCall)], trace)
+        yield from _digits(trace)
 
 
 def _skew(trace: Trace) -> Iterator[Diagnosis]:
@@ -49,29 +48,23 @@ def _skew(trace: Trace) -> Iterator[Diagnosis]:
         yield "skew", f"Of {len(loads)} reducers, {task} gets {percent(load, total)} of the pairs."
 
 
-def _digits(keys: list[Any], trace: Trace) -> Iterator[Diagnosis]:
-    # In a secondary sort a call shows only its first key.
-    keys += [key for call in trace.of(t.ReduceCall) for key, _ in call.pairs]
+def _digits(trace: Trace) -> Iterator[Diagnosis]:
+    calls = trace.of(t.ReduceCall)
+    # In a secondary sort a call shows only its first key, and its pairs show the others.
+    keys = [call.key for call in calls] + [key for call in calls for key, _ in call.pairs]
     rows = [key if isinstance(key, tuple) else (key,) for key in keys]
     for column in zip(*rows, strict=False):
-        if not all(isinstance(text, str) for text in column):
-            continue
-        texts = sorted(set(column))
-        if message := _single_numbers(texts) or _joined_numbers(texts):
+        is_text = all(isinstance(text, str) for text in column)
+        if is_text and (message := _numbers_as_text(sorted(set(column)))):
             yield "digits as text", message
             return
 
 
-def _single_numbers(texts: list[str]) -> str | None:
-    if not all(map(_NUMBER.fullmatch, texts)):
-        return None
-    if order := _misordered(texts):
-        return f"The keys are digits in text, so {order}."
-    return None
-
-
-def _joined_numbers(texts: list[str]) -> str | None:
-    """Keys such as "2,10" get advice at once, and such as "A,2,10" once their order suffers."""
+def _numbers_as_text(texts: list[str]) -> str | None:
+    """Advise on keys such as "2,10" at once, and on "10" or "A,2,10" if their order suffers."""
+    if all(map(_NUMBER.fullmatch, texts)):
+        order = _misordered(texts)
+        return order and f"The keys are digits in text, so {order}."
     if not all("," in text for text in texts):
         return None
     order = _misordered(texts)
@@ -96,9 +89,7 @@ def _misordered(texts: list[str]) -> str | None:
 
 def advice_on_input(sample: Sequence[Record], trace: Trace) -> Iterator[Diagnosis]:
     lines = [r for r in sample if r.origin.input.unit == "line" and isinstance(r.value, str)]
-    files = [
-        (origin, [r.value for r in group]) for origin, group in groupby(lines, lambda r: r.origin)
-    ]
+    files = [(origin, [r.value for r in group]) for origin, group in by_file(lines)]
     mapped = {(emit.task, emit.call) for emit in trace.of(t.Emit)}
     used = defaultdict(set)
     for read in trace.of(t.Read):
@@ -107,53 +98,41 @@ def advice_on_input(sample: Sequence[Record], trace: Trace) -> Iterator[Diagnosi
     firsts = Counter(texts[0] for _, texts in files)
     later = {text for _, texts in files for text in texts[1:]}
     for origin, (first, *rest) in files:
-        repeated = firsts[first] > 1 and first not in later and bool(rest)
-        if (
-            not origin.input.header
-            and first in used[origin.file.path]
-            and (repeated or _names_numbers(first, rest))
-        ):
-            reason = (
-                "other files begin with it too"
-                if repeated
-                else "it has words where the others have numbers"
-            )
-            yield (
-                "header as data",
-                f"The first line of {origin.name}, {quoted(first)}, gives pairs, but {reason}.",
-            )
-            break
+        if origin.input.header or first not in used[origin.file.path]:
+            continue
+        if firsts[first] > 1 and first not in later and rest:
+            reason = "other files begin with it too"
+        elif _is_heading_of_numbers(first, rest):
+            reason = "it has words where the others have numbers"
+        else:
+            continue
+        message = f"The first line of {origin.name}, {quoted(first)}, gives pairs, but {reason}."
+        yield "header as data", message
+        break
     for origin, texts in files:
-        if (line := _open_quote(texts)) is not None:
-            yield (
-                "quoted line break",
-                f"In {origin.name}, the line {quoted(line)} opens a quote and does not close it.",
-            )
+        if line := _open_quote(texts[:200]):
+            problem = f"the line {quoted(line)} opens a quote and does not close it"
+            yield "quoted line break", f"In {origin.name}, {problem}."
             break
 
 
-def _names_numbers(first: str, rest: list[str]) -> bool:
-    names, rows = (
-        _FIELDS.split(first.strip()),
-        [_FIELDS.split(line.strip()) for line in rest if line.strip()],
-    )
+def _is_heading_of_numbers(first: str, rest: list[str]) -> bool:
+    names = _FIELDS.split(first.strip())
+    rows = [_FIELDS.split(line.strip()) for line in rest if line.strip()]
     if not rows or any(map(_NUMBER.fullmatch, names)) or len(rows[0]) != len(names):
         return False
-    return any(
-        all(len(row) > i and _NUMBER.fullmatch(row[i]) for row in rows) for i in range(len(names))
-    )
+    return any(all(map(_NUMBER.fullmatch, column)) for column in zip(*rows, strict=False))
 
 
 def _open_quote(lines: list[str]) -> str | None:
-    """A line with an odd quote, in what would be a regular table if read as CSV."""
-    odd = next((line for line in lines[:200] if line.count('"') % 2), None)
-    for separator in ",;\t" if odd is not None else "":
+    """Find a line with an odd quote, in what would be a regular table if read as CSV."""
+    odd = next((line for line in lines if line.count('"') % 2), None)
+    if odd is None:
+        return None
+    for separator in ",;\t":
+        reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator)
         try:
-            rows = [
-                row
-                for row in csv.reader((f"{line}\n" for line in lines[:200]), delimiter=separator)
-                if row
-            ]
+            rows = [row for row in reader if row]
         except csv.Error:
             continue
         widths = {len(row) for row in rows[:-1] or rows}

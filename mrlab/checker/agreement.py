@@ -1,4 +1,4 @@
-"""When two outputs count as the same answer."""
+"""An agreement says when two outputs count as the same answer."""
 
 import re
 from collections.abc import Mapping
@@ -23,9 +23,6 @@ class Agreement:
     tolerance: float = RELATIVE
     terms: int = 0  # of the longest sum, whose rounding must not break a tie or an order
 
-    def with_terms(self, terms: int) -> "Agreement":
-        return replace(self, terms=terms)
-
     def comparable(self, output: list[Pair]) -> list[Pair]:
         """Return the output with its lists sorted, if their order may vary."""
         return list(map(_unordered_pair, output)) if LIST_ORDER in self.may_vary else output
@@ -39,14 +36,13 @@ class Agreement:
     def same_pairs(self, first: list[Pair], second: list[Pair]) -> bool:
         lost, new = unmatched(first, second, self.tolerance)
         if LIST_ORDER in self.may_vary:
-            lost, new = (list(map(_unordered_pair, side)) for side in (lost, new))
-            lost, new = unmatched(lost, new, self.tolerance)
+            lost, new = unmatched(self.comparable(lost), self.comparable(new), self.tolerance)
         if TIES in self.may_vary and (lost or new):
             return self._tied(lost, new)
         return not lost and not new
 
     def same_order(self, first: list[Pair], second: list[Pair]) -> bool:
-        """Only the keys: among equal keys, Hadoop promises no order."""
+        """Compare the order of the keys alone. Among equal keys, Hadoop promises no order."""
         if not self.total_order:
             return True
         keys = [[key for key, _ in side] for side in (first, second)]
@@ -60,14 +56,14 @@ class Agreement:
         )
 
     def looks_like(self, first: list[Pair], second: list[Pair]) -> str | None:
-        """The declaration under which these two would agree, if there is one."""
+        """Name the `may_vary` under which two different outputs would agree, if any."""
         if self.same_pairs(first, second):
             return None
         fits = (name for name in (LIST_ORDER, TIES) if self.allowing(name).same(first, second))
         return next(fits, None)
 
     def _tied(self, lost: list[Pair], new: list[Pair]) -> bool:
-        """Other winners, with the same scores."""
+        """Say whether the pairs are other winners with the same scores."""
         if len(lost) != len(new):
             return False
         if score := self.may_vary.get(TIES):
@@ -75,17 +71,16 @@ class Agreement:
                 return self._equal(*([score(*pair) for pair in side] for side in (lost, new)))
             except Exception as error:
                 raise JobError(f"The score for ties failed: {error!r}.") from error
-        numbers, names = (
-            [[_leaves(p, kind) for p in side] for side in (lost, new)] for kind in (True, False)
-        )
+        numbers = [[_leaves(pair, numeric=True) for pair in side] for side in (lost, new)]
+        names = [[_leaves(pair, numeric=False) for pair in side] for side in (lost, new)]
         if not self._equal(*names):  # the winners have names, so every number is part of the score
-            return self._equal(*numbers) and _few_names_differ(lost, new, numbers[0])
+            # Without any score, only the value chosen for a key can be a tie, and not the key.
+            keys = [key for key, _ in lost], [key for key, _ in new]
+            return self._equal(*numbers) and (any(numbers[0]) or not any(unmatched(*keys)))
         # The winners are numbers too. Then some number in the value must be the score.
         scores = [[_leaves(value, True) for _, value in side] for side in (lost, new)]
-        width = min(map(len, scores[0] + scores[1]))
-        return any(
-            self._equal(*([row[i] for row in side] for side in scores)) for i in range(width)
-        )
+        columns = [zip(*side, strict=False) for side in scores]
+        return any(self._equal(list(a), list(b)) for a, b in zip(*columns, strict=False))
 
     def _equal(self, first: list[Any], second: list[Any]) -> bool:
         if unmatched(first, second, self.tolerance) == ([], []):
@@ -94,13 +89,8 @@ class Agreement:
         return all_within_rounding(ones, others, self.terms)
 
 
-def _few_names_differ(lost: list[Pair], new: list[Pair], numbers: list[list[Any]]) -> bool:
-    """Without any score, only the choice made for a key can be a tie, and not the key itself."""
-    return any(numbers) or unmatched([k for k, _ in lost], [k for k, _ in new]) == ([], [])
-
-
 def _leaves(value: Any, numeric: bool) -> list[Any]:
-    """The numbers in a value, or else all that is not a number."""
+    """Return the numbers in a value, or else all in it that is not a number."""
     value = plain(value.tolist() if is_array(value) else value)
     if isinstance(value, Mapping):
         value = sorted(value.items(), key=lambda item: literal(item[::-1]))
@@ -120,13 +110,12 @@ def _unordered_pair(pair: Pair) -> Pair:
 
 
 def _unordered(value: Any, top: bool = False) -> Any:
-    """Lists, sorted. A tuple is a record, unless it is the whole value and all of one type."""
+    """Sort the lists in a value. A tuple is one only if it is the whole value, of one type."""
     value = value.tolist() if is_array(value) else value
     if isinstance(value, Mapping):
         return {key: _unordered(item) for key, item in value.items()}
-    if isinstance(value, list) or (
-        top and isinstance(value, tuple) and len(set(map(type, value))) == 1
-    ):
+    is_uniform_tuple = top and isinstance(value, tuple) and len(set(map(type, value))) == 1
+    if isinstance(value, list) or is_uniform_tuple:
         return sorted(map(_unordered, value), key=literal)
     if isinstance(value, tuple) or is_record(value):
         return tuple(map(_unordered, fields_of(value)))

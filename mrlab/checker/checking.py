@@ -1,6 +1,6 @@
-"""One check, from reading the input to the report. Start reading the checker here."""
+"""This module runs one check, from reading the input to the report. Start reading here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -43,25 +43,20 @@ class Checking:
         self.jobs, self.inputs, self.name, self.seed = jobs, inputs, name, seed
         self.conf = Config(jobs[0].conf, conf)
         self.runner = Runner(jobs, inputs, conf, seed, pool)
-        self.agreement = Agreement()
-        self._tolerance: float | None = None
         files = [file for input in inputs for file in input.files(self.conf)]  # refuses a bad path
         self._size = sum(file.size for file in files)
         self.report = Report(about=visible(f"{name} on {described(files)}"), conf=conf)
 
-    def agree(self, may_vary: dict[str, Any], total_order: bool, tolerance: float | None) -> None:
-        """Output per partition is harmless in any job but the last, so only that one's counts."""
-        earlier = {
-            k: v for job in self.jobs[:-1] for k, v in job.may_vary.items() if k != PER_PARTITION
-        }
-        last = self.jobs[-1]
-        may_vary = {**earlier, **last.may_vary, **may_vary}
+    def run(
+        self, expected: Any, budget: int, declared: Any, total_order: bool, tolerance: float | None
+    ) -> Report:
+        *earlier, last = self.jobs
+        may_vary = {name: how for job in earlier for name, how in job.may_vary.items()}
+        may_vary.pop(PER_PARTITION, None)  # it is harmless in any job but the last
+        may_vary |= {**last.may_vary, **declared}
         self.agreement = Agreement(may_vary, total_order or last.total_order, tolerance or 0)
-        self._tolerance = tolerance
-
-    def report_on(self, expected: Any, budget: int) -> Report:
         # A tolerance that was given is all by which the expected answer may be missed.
-        runner = self.runner if self._tolerance is None else None
+        runner = self.runner if tolerance is None else None
         expectation = None if expected is None else Expectation(expected, self.agreement, runner)
         for seed in hash_seeds_for(self.runner.state):
             self.runner.pool.worker(0, seed)
@@ -77,11 +72,15 @@ class Checking:
         if explainer.inputs is not self.inputs:
             self._beyond_the_sample(explainer, expectation)
         elif expectation:
-            self._compare_with(expectation, self._to_compare(expectation, search))
+            trials = [usual]
+            # The expectation holds under any schedule, though a rounded tie may fall either way.
+            if self.report.ok and (search.excused or not expectation.allows_rounding):
+                trials += search.trials()
+            self._compare_with(expectation, trials)
         return self.report
 
     def _beyond_the_sample(self, explainer: Explainer, expectation: Expectation | None) -> None:
-        """A sample can miss the one record on which the job fails."""
+        """Run all of the input once, for a sample can miss the record on which the job fails."""
         if not expectation and not self.report.ok:
             return
         if not expectation and self._size > LARGEST_INPUT:
@@ -99,7 +98,7 @@ class Checking:
             self._compare_with(expectation, [trial])
 
     def _late_failure(self, explainer: Explainer, error: MapReduceError) -> Finding:
-        """If the record that a mapper failed on fails alone too, it is the smallest case."""
+        """Explain a failure beyond the sample, by the mapper's record if that fails alone too."""
         if not (isinstance(error, StepError) and error.step.startswith("mapper") and error.record):
             return plain_failure(error, self.inputs)
         for origin in origins_of(self.inputs, self.conf):
@@ -112,7 +111,7 @@ class Checking:
         return plain_failure(error, self.inputs)
 
     def _first_run(self, budget: int) -> tuple[Explainer, Trial]:
-        """The job as `run` would run it, on the input or on a sample of it."""
+        """Run the job as `Job.run` would, on the input or on a sample of it."""
         sample, whole, inputs, usual = self._sampled_run(budget)
         pairs = usual.runs[0].counters["Map output records"] if usual.runs else 0
         if pairs > _PAIRS * budget and len(sample) > _FEWEST:
@@ -129,8 +128,7 @@ class Checking:
         elif not whole:
             self.report.notes.append(
                 f"This is a sample of {many(len(sample), 'record')}, within a budget of "
-                f"{budget:,}. "
-                "Pass budget=None to use them all."
+                f"{budget:,}. Pass budget=None to use them all."
             )
         return Explainer(self.runner, self.agreement, inputs, sample, self.name), usual
 
@@ -147,11 +145,9 @@ class Checking:
             return [], True
 
     def _describe(self, search: Search) -> None:
-        self.report.tried = [
-            f"{many(self.runner.count, 'run')} on {many(search.records, 'record')}",
-            *search.tried(),
-        ]
-        if excused := sorted(search.excused - search.held):
+        runs = f"{many(self.runner.count, 'run')} on {many(search.records, 'record')}"
+        self.report.tried = [runs, *search.tried()]
+        if excused := sorted(search.excused - search.fixed):
             self.report.notes.append(self._allowance(excused, bool(search.declared)))
         if search.explainer.rounded and self.report.ok:
             self.report.notes.append(
@@ -161,8 +157,8 @@ class Checking:
         if not search.records:
             self.report.notes.append("The input has no records, so this says very little.")
 
-    def _allowance(self, freedoms: list[str], is_declared: bool) -> str:
-        allowed = f"The answer was allowed to change with the {listed(freedoms)}"
+    def _allowance(self, choices: list[str], is_declared: bool) -> str:
+        allowed = f"The answer was allowed to change with the {listed(choices)}"
         if is_declared:
             names = listed(f'"{name}"' for name in self.agreement.may_vary)
             return f"{allowed}, since it may vary in {names}."
@@ -175,18 +171,9 @@ class Checking:
         for job, run in zip(self.jobs, usual.runs, strict=True):
             advice += advice_on_job(run.trace, job.fixed_reducers(self.runner.conf) == 1)
         if sample and not usual.output:
-            advice.append(
-                ("no output", f"{many(len(sample), 'record')} went in, and no pair came out.")
-            )
+            message = f"{many(len(sample), 'record')} went in, and no pair came out."
+            advice.append(("no output", message))
         self.report.advice += [Finding(kind, message) for kind, message in advice]
-
-    def _to_compare(self, expectation: Expectation, search: Search) -> Iterator[Trial]:
-        """The expectation holds under any schedule, though a rounded tie may fall either way."""
-        yield search.usual
-        if not self.report.ok:
-            return
-        if search.excused or not expectation.allows_rounding:
-            yield from search.trials()
 
     def _compare_with(self, expectation: Expectation, trials: Iterable[Trial]) -> None:
         for trial in trials:

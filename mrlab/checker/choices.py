@@ -1,4 +1,4 @@
-"""The freedoms that a cluster has, and the schedules that try them."""
+"""This module lists the choices that a cluster may make, and the schedules that try them."""
 
 import random
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from typing import Any
 
 from mrlab.engine.runtime.schedule import Schedule
 
-# Each freedom's fields. When a difference needs several, the first here gets the blame: uneven
-# splits only set the stage for a bad combiner.
+# Each choice sets these fields of a schedule. When a difference needs several choices, the first
+# here gets the blame, since uneven splits, for example, only expose a bad combiner.
 CHOICES = {
     "hash seed": ("hash_seeds",),
     "isolation": ("isolate",),
@@ -19,15 +19,15 @@ CHOICES = {
 }
 
 THE_REST = 10**9  # records, in the last split
-_SINGLE_RECORDS = 40  # so many splits of one record each; every task takes its time
+_SINGLE_RECORDS = 40  # the most splits of one record each, since every task takes time
 
 
-def reset(schedule: Schedule, freedom: str, to: Schedule) -> Schedule:
-    return schedule.replace(**{name: getattr(to, name) for name in CHOICES[freedom]})
+def reset(schedule: Schedule, choice: str, to: Schedule) -> Schedule:
+    return schedule.replace(**{name: getattr(to, name) for name in CHOICES[choice]})
 
 
 def used(schedule: Schedule, base: Schedule) -> list[str]:
-    return [freedom for freedom in CHOICES if reset(schedule, freedom, base) != schedule]
+    return [choice for choice in CHOICES if reset(schedule, choice, base) != schedule]
 
 
 def one_each(records: int) -> list[int]:
@@ -35,14 +35,12 @@ def one_each(records: int) -> list[int]:
 
 
 def candidates(records: int, seed: int) -> Iterator[dict[str, Any]]:
-    """Changes to the plain schedule: each freedom alone, then in company. Simple ones first."""
+    """Yield changes to the plain schedule: first each choice alone, and then several at once."""
     rng = random.Random(seed)
 
     def uneven(pieces: int) -> list[int]:
-        return [
-            *(rng.randint(1, max(2, 2 * records // pieces - 1)) for _ in range(pieces - 1)),
-            THE_REST,
-        ]
+        largest = max(2, 2 * records // pieces - 1)
+        return [rng.randint(1, largest) for _ in range(pieces - 1)] + [THE_REST]
 
     halves, first_apart = [max(1, (records + 1) // 2)], [1, THE_REST]
     last_apart = [max(1, records - 1), THE_REST]
@@ -71,7 +69,6 @@ def candidates(records: int, seed: int) -> Iterator[dict[str, Any]]:
 
 
 def simpler(schedule: Schedule) -> Iterator[Schedule]:
-    """The same freedoms, used more modestly."""
     if schedule.spill_every:
         yield schedule.replace(spill_every=None)
     if schedule.combiner_passes not in (0, 1):

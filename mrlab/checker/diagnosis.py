@@ -1,14 +1,20 @@
-"""Names the misconception behind a difference, from what the two runs did and not from the code."""
+"""A diagnosis names the misconception behind a difference, from runs and not from the code."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from mrlab import trace as t
+from mrlab.checker.numbers import changed, parts_of
+from mrlab.checker.sample import Record
+from mrlab.checker.trial import Runner
 from mrlab.checker.words import differing_key, pairs_text
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors.messages import listed, many
+from mrlab.formats.records import records
 from mrlab.formats.store import Pair
+from mrlab.job import Job
 from mrlab.trace import Trace
 from mrlab.views.palette import identity, maps_of
 from mrlab.views.spans import quoted, show, show_values
@@ -17,33 +23,65 @@ from mrlab.writables.closeness import close, unmatched
 Diagnosis = tuple[str, str]  # the misconception's kind, and its explanation
 
 
+# The median, midrange, trimmed mean, sum and count of these numbers all differ from their mean.
+_NUMBERS, _MEAN = (11, 15, 23, 59), 27
+_SAME_MEAN, _OTHER_MEAN = (5, 6, 8, 89), (11, 15, 23, 459)
+
+
 @dataclass
 class Evidence:
-    """The traces of the job at fault, without and with the freedom."""
+    """The evidence is two traces of the job at fault, without and with the choice."""
 
+    runner: Runner
+    job: int
+    sample: list[Record]
     left: Trace
     right: Trace
     tolerance: float
-    # What a record emits when it follows another record of the input, or itself.
-    after_others: Callable[[t.Read], list[list[Pair]]]
-    averages: Callable[[str, t.Call], bool]  # whether the "combiner" or "reducer" of a call does
-
-    def outputs(self, trace: Trace) -> list[Pair]:
-        return [
-            (e.key, e.value)
-            for e in (trace.of(t.Output) if trace.job.reducers else trace.of(t.Emit))
-        ]
 
     def about_the_key(self, events: list[Any]) -> list[Any]:
-        """Those for the key that came out differently, or all if there are none such."""
-        keys = differing_key(self.outputs(self.left), self.outputs(self.right), self.tolerance)
+        """Keep the events of the key that came out differently, or all if it has none."""
+        keys = differing_key(_outputs(self.left), _outputs(self.right), self.tolerance)
         return [e for e in events if keys and identity(e.key) == identity(keys[0])] or events
 
+    def after_others(self, read: t.Read) -> list[list[Pair]]:
+        """Return what a record emits when it follows itself, and other records of the input."""
+        job, roles = self.runner.jobs[self.job], self.left.job.mapper_roles
+        mapper = self.left.steps[roles[0]] if len(set(roles)) == 1 else None
+        of_file = (r.origin.input.mapper for r in self.sample if r.origin.file.path == read.path)
+        alone = job.replace(mapper=mapper or next(of_file, None) or job.mapper, reducers=0)
+        runner = Runner([alone], [], self.runner.conf, 0, self.runner.pool)
+        others = [(read.key, read.value)]
+        if self.job == 0:
+            others += [(record.key, record.value) for record in self.sample[-2:]]
+        inputs = (records([other, (read.key, read.value)], name=read.path) for other in others)
+        trials = (runner.run([input], Schedule(), "all") for input in inputs)
+        return [_emitted_by_record(trial.runs[0].trace)[-1][1] for trial in trials if trial.runs]
 
-def diagnose(freedom: str, evidence: Evidence) -> Diagnosis:
-    return {"combiner": _combiner, "splits": _splits, "reducers": _reducers, "value order": _order}[
-        freedom
-    ](evidence)
+
+def averages(runner: Runner, job: int, role: str, call: t.Call) -> bool:
+    """Say whether a job's "combiner" or "reducer" averages values like those of a call."""
+    own = runner.jobs[job]
+    alone = Job(reducer=getattr(own, role), conf=own.conf, cache=own.cache)
+
+    def with_number(n: int) -> Any:
+        return changed(call.pairs[0][1], lambda _, unit: float(n) if unit else n, integers=True)
+
+    def result_for(numbers: Sequence[int]) -> list[Any]:
+        input = records((call.key, with_number(n)) for n in numbers)
+        return [value for _, value in runner.run([input], [Schedule()], jobs=[alone]).output]
+
+    result = result_for(_NUMBERS)
+    if any(close(number.value, _MEAN) for number in parts_of(result)[1]):
+        return True
+    # It may convert the mean, as to Fahrenheit. A sum would change if the numbers came twice.
+    follows_mean = all(close(result, result_for(same)) for same in (_SAME_MEAN, _NUMBERS * 2))
+    return follows_mean and not close(result, result_for(_OTHER_MEAN))
+
+
+def _outputs(trace: Trace) -> list[Pair]:
+    events = trace.of(t.Output) if trace.job.reducers else trace.of(t.Emit)
+    return [(event.key, event.value) for event in events]
 
 
 def _values(call: t.Call) -> list[Any]:
@@ -62,43 +100,35 @@ def _combiner(evidence: Evidence) -> Diagnosis:
     calls = evidence.about_the_key([c for m in maps_of(trace) for c in trace.of(t.CombineCall, m)])
     results = [made[call.task, call.spill, call.repeat, identity(call.key)] for call in calls]
     both = list(zip(calls, results, strict=True))
-    if dropped := [call for call, result in both if not result]:
-        return "combiner drops pairs", (
-            f"On {dropped[0].task} the combiner got {_shown(dropped[0])} for "
-            f"{quoted(dropped[0].key)} "
-            "and passed nothing on, so the reducer never learns of it."
-        )
+    for call, result in both:
+        if not result:
+            return "combiner drops pairs", (
+                f"On {call.task} the combiner got {_shown(call)} for {quoted(call.key)} "
+                "and passed nothing on, so the reducer never learns of it."
+            )
     steps = listed(f"{_shown(call)} into {listed(map(show, result))}" for call, result in both)
     turned = f"The combiner turns {steps}" if both else "The combiner is given nothing"
     if _averages_twice(evidence, calls):
         smallest = min(calls, key=lambda call: call.count)
         lone = f"the lone {show(_values(smallest)[0])}" if smallest.count == 1 else "a small share"
-        return (
-            "mean of means",
-            f"{turned}. Those are averaged again, so {lone} weighs as much as several.",
-        )
-    combined = any(
-        value != 1 for call in evidence.right.of(t.ReduceCall) for value in _values(call)
-    )
+        effect = f"Those are averaged again, so {lone} weighs as much as several."
+        return "mean of means", f"{turned}. {effect}"
+    combined = any(v != 1 for call in evidence.right.of(t.ReduceCall) for v in _values(call))
     if combined and _counts_its_values(evidence.left) and _counts_its_values(evidence.right):
-        return (
-            "counts combined values",
-            f"{turned}, and the reducer then counts how many values it gets.",
-        )
-    reduced = [
+        effect = "the reducer then counts how many values it gets"
+        return "counts combined values", f"{turned}, and {effect}."
+    before, after = (
         listed(map(_shown, evidence.about_the_key(side.of(t.ReduceCall))[:1]))
         for side in (evidence.left, evidence.right)
-    ]
-    return (
-        "combiner changes answer",
-        f"{turned}, so the reducer gets {reduced[1]} in place of {reduced[0]}.",
     )
+    effect = f"the reducer gets {after} in place of {before}"
+    return "combiner changes answer", f"{turned}, so {effect}."
 
 
-def _averages_twice(evidence: Evidence, combining: list[t.Call]) -> bool:
-    if all(call.count < 2 for call in combining):
-        return False
-    return all(evidence.averages(role, combining[0]) for role in ("combiner", "reducer"))
+def _averages_twice(evidence: Evidence, calls: list[t.Call]) -> bool:
+    return any(call.count > 1 for call in calls) and all(
+        averages(evidence.runner, evidence.job, role, calls[0]) for role in ("combiner", "reducer")
+    )
 
 
 def _counts_its_values(trace: Trace) -> bool:
@@ -107,47 +137,35 @@ def _counts_its_values(trace: Trace) -> bool:
     return bool(outputs) and all(close(o.value, sizes.get((o.task, o.call or 0))) for o in outputs)
 
 
-def emitted_by_record(trace: Trace) -> list[tuple[t.Read, list[Pair]]]:
-    """In input order."""
-    return [
-        (read, [(e.key, e.value) for e in trace.of(t.Emit, task) if e.call == read.call])
-        for task in maps_of(trace)
-        for read in trace.of(t.Read, task)
-    ]
+def _emitted(trace: Trace, task: Any, call: int | None) -> list[Pair]:
+    return [(emit.key, emit.value) for emit in trace.of(t.Emit, task) if emit.call == call]
+
+
+def _emitted_by_record(trace: Trace) -> list[tuple[t.Read, list[Pair]]]:
+    reads = (read for task in maps_of(trace) for read in trace.of(t.Read, task))
+    return [(read, _emitted(trace, read.task, read.call)) for read in reads]
 
 
 def _splits(evidence: Evidence) -> Diagnosis:
-    left, right = emitted_by_record(evidence.left), emitted_by_record(evidence.right)
+    left, right = _emitted_by_record(evidence.left), _emitted_by_record(evidence.right)
     for (_, before), (read, after) in zip(left, right, strict=False):
-        if unmatched(before, after, evidence.tolerance) == ([], []):
+        if not any(unmatched(before, after, evidence.tolerance)):
             continue
-        record, place = (
-            quoted(read.value),
-            "begins a split" if read.call == 0 else "is in a later split",
-        )
-        what = (
-            f"The record {record} gives {pairs_text(before)}, but {pairs_text(after)} when it "
-            f"{place}"
-        )
-        position_only = all(
-            unmatched(before, pairs) == ([], []) for pairs in evidence.after_others(read)
-        )
-        if read.call == 0 and not after and position_only:
+        place = "begins a split" if read.call == 0 else "is in a later split"
+        what = f"The record {quoted(read.value)} gives {pairs_text(before)}"
+        what += f", but {pairs_text(after)} when it {place}"
+        depends_on_others = any(any(unmatched(before, p)) for p in evidence.after_others(read))
+        if read.call == 0 and not after and not depends_on_others:
             return "header per task", f"{what}: each map task starts afresh, and skips its first."
         return "mapper remembers", f"{what}: that map task has not seen what came before."
-    late = [
-        f"{task} emits "
-        f"{pairs_text((e.key, e.value) for e in evidence.right.of(t.Emit, task) if e.call is None)}"
-        for task in maps_of(evidence.right)
-    ]
-    return (
-        "answer per map task",
-        f"Setup and cleanup run once in every task, which knows only its split: {listed(late)}.",
-    )
+    trace = evidence.right
+    late = (f"{task} emits {pairs_text(_emitted(trace, task, None))}" for task in maps_of(trace))
+    reason = "Setup and cleanup run once in every task, which knows only its split"
+    return "answer per map task", f"{reason}: {listed(late)}."
 
 
-def torn_key(trace: Trace) -> tuple[Any, list[int]] | None:
-    """A key, or keys that sort equal, in several partitions."""
+def divided_key(trace: Trace) -> tuple[Any, list[int]] | None:
+    """Find a key, or keys that sort equal, in several partitions. Return it and their numbers."""
     places: dict[str, dict[int, Any]] = defaultdict(dict)
     for call in trace.of(t.ReduceCall):
         places[identity(call.group)][call.task.number if call.task else 0] = call.key
@@ -156,50 +174,47 @@ def torn_key(trace: Trace) -> tuple[Any, list[int]] | None:
 
 def _reducers(evidence: Evidence) -> Diagnosis:
     few, trace = sorted((evidence.left, evidence.right), key=lambda trace: trace.job.reducers)
-    shares = {call.task: [] for call in trace.of(t.ReduceCall)}  # type: ignore[var-annotated]
+    shares = defaultdict(list)
     for call in trace.of(t.ReduceCall):
         shares[call.task].append(quoted(call.key))
     sharing = "; ".join(f"{task} gets {listed(keys)}" for task, keys in list(shares.items())[:4])
-    if unmatched(evidence.outputs(few), evidence.outputs(trace), evidence.tolerance) == ([], []):
-        return (
-            "total order",
-            f"Each part is sorted by itself, and the keys are dealt out: {sharing}.",
-        )
-    if torn := torn_key(trace):
-        where = listed(f"reduce {number}" for number in torn[1])
-        return (
-            "key in two partitions",
-            f"The pairs of {quoted(torn[0])} go to {where}, and each sees only its own.",
-        )
-    by_call = [
+    if not any(unmatched(_outputs(few), _outputs(trace), evidence.tolerance)):
+        reason = "Each part is sorted by itself, and the keys are dealt out"
+        return "total order", f"{reason}: {sharing}."
+    if divided := divided_key(trace):
+        where = listed(f"reduce {number}" for number in divided[1])
+        reason = f"The pairs of {quoted(divided[0])} go to {where}, and each sees only its own."
+        return "key in two partitions", reason
+    before, after = (
         Counter(identity((o.key, o.value)) for o in side.of(t.Output) if o.call is not None)
         for side in (few, trace)
-    ]
-    if by_call[0] == by_call[1] or by_call[0].total() != by_call[1].total():
-        reducers = many(trace.job.reducers, "reducer")
-        return (
-            "answer per reducer",
-            f"With {reducers}, each works out an answer from its own keys: {sharing}.",
-        )
-    return (
-        "reducer remembers",
-        f"What a call emits depends on the keys before it in the same task: {sharing}.",
     )
+    if before == after or before.total() != after.total():
+        reason = "each works out an answer from its own keys"
+        reducers = many(trace.job.reducers, "reducer")
+        return "answer per reducer", f"With {reducers}, {reason}: {sharing}."
+    reason = "What a call emits depends on the keys before it in the same task"
+    return "reducer remembers", f"{reason}: {sharing}."
 
 
 def _order(evidence: Evidence) -> Diagnosis:
     for before in evidence.about_the_key(evidence.left.of(t.ReduceCall)):
         for after in evidence.right.of(t.ReduceCall):
-            if identity(after.group) == identity(before.group) and identity(
-                after.pairs
-            ) != identity(before.pairs):
-                if identity(after.key) != identity(before.key):
-                    keys = f"{quoted(before.key)} and {quoted(after.key)}"
-                    return (
-                        "value order",
-                        f"The keys {keys} sort equal, so they are one group, and either may come "
-                        "first.",
-                    )
-                orders = f"{_shown(before)} or as {_shown(after)}"
-                return "value order", f"The values of {quoted(before.key)} may arrive as {orders}."
+            is_same_group = identity(after.group) == identity(before.group)
+            if not is_same_group or identity(after.pairs) == identity(before.pairs):
+                continue
+            if identity(after.key) != identity(before.key):
+                keys = f"The keys {quoted(before.key)} and {quoted(after.key)} sort equal"
+                return "value order", f"{keys}, so they are one group, and either may come first."
+            orders = f"{_shown(before)} or as {_shown(after)}"
+            return "value order", f"The values of {quoted(before.key)} may arrive as {orders}."
     return "value order", "The values of a key may arrive in any order."
+
+
+# For each choice: how to diagnose a difference, and the kind of finding if a run fails.
+DIAGNOSES = {
+    "combiner": (_combiner, "combiner changes answer"),
+    "splits": (_splits, "mapper remembers"),
+    "reducers": (_reducers, "reducer remembers"),
+    "value order": (_order, "value order"),
+}

@@ -16,10 +16,10 @@ from mrlab.formats.store import Pair
 
 
 class Expectation:
-    """The expected pairs, or a function of the output that says whether it is right."""
+    """An expectation is the right pairs, or a function that says whether an output is right."""
 
     def __init__(self, expected: Any, agreement: Agreement, runner: Runner | None) -> None:
-        """With a `runner`, the output may differ from the pairs by what rounding explains."""
+        # With a runner, the output may differ from the pairs by what rounding explains.
         self._agreement, self._runner = agreement, runner
         self._property = expected if callable(expected) else None
         self._pairs = [] if callable(expected) else _as_pairs(expected)
@@ -34,10 +34,7 @@ class Expectation:
     def _is_met_by(self, trial: Trial) -> bool:
         if self._runner is None:
             return self._agreement.same(trial.output, self._pairs)
-        difference = Difference(self._runner, self._agreement, trial, self._pairs)
-        if not difference.is_settled():
-            difference.investigate()
-        return difference.is_settled()
+        return Difference(self._runner, self._agreement, trial, self._pairs).investigate()
 
     def _difference(self, trial: Trial) -> str | None:
         if self._is_met_by(trial):
@@ -45,12 +42,8 @@ class Expectation:
         when = "here,", "was expected"
         contrast = words.contrast(trial.output, self._pairs, when, self._agreement.tolerance)
         message = f"Your job gives {contrast}."
-        values = [
-            value
-            for run in trial.runs
-            for call in run.trace.of(t.ReduceCall)
-            for _, value in call.pairs
-        ]
+        calls = (call for run in trial.runs for call in run.trace.of(t.ReduceCall))
+        values = [value for call in calls for _, value in call.pairs]
         if values and all(isinstance(value, str) and value.isdigit() for value in values):
             message += "\nThe values are digits in text, and as text '9' is greater than '100'."
         return message

@@ -1,4 +1,4 @@
-"""The mistakes that the checker can name: what to think about, and where that is taught."""
+"""These are the mistakes that the checker can name, each with a hint and its lesson."""
 
 from typing import NamedTuple
 

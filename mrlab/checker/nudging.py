@@ -1,4 +1,4 @@
-"""Runs a job with its numbers moved slightly, which shows how its answer depends on them."""
+"""A nudged run has its numbers moved slightly, which shows how the answer depends on them."""
 
 import math
 import random
@@ -35,7 +35,7 @@ class Nudge:
     draw: int = 0
 
     def weights(self, value: Any) -> Callable[[float], float]:
-        """This gives the weight of each number in one value. Here all move up alike."""
+        """Return a function that weighs each number in one value. Here all move up alike."""
         return lambda number: 1
 
     def applied(self, value: Any, integers: bool) -> tuple[Any, int]:
@@ -55,7 +55,7 @@ class Nudge:
 
 
 class Scatter(Nudge):
-    """Numbers move up or down independently, so that a credit and an equal debit part."""
+    """A scatter moves each number up or down by itself, so a credit and its debit differ."""
 
     def weights(self, value: Any) -> Callable[[float], float]:
         rng = random.Random(f"{self.draw} {literal(value)!a}")
@@ -63,7 +63,7 @@ class Scatter(Nudge):
 
 
 class Drift(Nudge):
-    """Numbers move one way, and close ones together, so that they keep their order and ties."""
+    """A drift moves numbers one way, and close ones together, so their order and ties stay."""
 
     def weights(self, value: Any) -> Callable[[float], float]:
         def weight(number: float) -> float:
@@ -74,7 +74,7 @@ class Drift(Nudge):
 
 
 class Mark(Nudge):
-    """Each number moves by a share of its own, by which it can be recognised in the output."""
+    """A mark moves each number by a share of its own, to recognise it in the output."""
 
     def weights(self, value: Any) -> Callable[[float], float]:
         return lambda number: random.Random(number.hex()).uniform(1, 2)
@@ -92,7 +92,7 @@ def run_nudged(runner: Runner, trial: Trial, site: Site, nudge: Nudge) -> Trial 
         if input.mapper and site.job == 0:
             inputs[place] = copy(input)
             inputs[place].mapper = _nudging(input.mapper, site, nudge)
-    again = runner.run(inputs, trial.schedules, luck=trial.luck, jobs=jobs)
+    again = runner.run(inputs, trial.schedules, repeat=trial.repeat, jobs=jobs)
     if again.error or not again.runs[site.job].counters[_NUDGED]:
         return None
     return again

@@ -1,10 +1,11 @@
-"""Finds and replaces the numbers in a value, at any depth and inside text."""
+"""This module finds, replaces and lines up the numbers in values, at any depth and in text."""
 
 import copy
 import dataclasses
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ Change = Callable[[float, float], float]  # from a number and its unit to anothe
 
 
 def relative_error(terms: int, unit: float) -> float:
-    """This is how far the order of adding can move a sum, as a share of the sum of all |term|."""
+    """Return how far the order of adding can move a sum, as a share of the sum of all |term|."""
     return (terms + _OTHER_OPERATIONS) * unit
 
 
@@ -119,7 +120,7 @@ def _read(spelling: str) -> Number:
 
 
 def _is_integer(value: Any) -> bool:
-    """One that no float can hold is left out, since it could not be compared with a float."""
+    """Say whether the value is an integer small enough to be compared with a float."""
     return isinstance(value, int) and not isinstance(value, bool) and value.bit_length() < 1000
 
 
@@ -144,7 +145,8 @@ def changed(value: Any, change: Change, integers: bool, unit: float = UNIT) -> A
         return repr(change(number.value, number.unit))
 
     if is_array(value):
-        return sys.modules["numpy"].array(inner(value.tolist()), _dtype_for(value, integers))
+        dtype = None if integers and value.dtype.kind in "iu" else value.dtype
+        return sys.modules["numpy"].array(inner(value.tolist()), dtype)
     if isinstance(plain(value), float):
         return change(plain(value), _unit_of(value, unit))
     if integers and _is_integer(plain(value)):
@@ -156,25 +158,61 @@ def changed(value: Any, change: Change, integers: bool, unit: float = UNIT) -> A
     if type(value) in (tuple, list, set, frozenset):
         return type(value)(map(inner, value))
     if isinstance(value, dict):
-        twin = copy.copy(value)  # which keeps its class, and a defaultdict's default
+        copied = copy.copy(value)  # which keeps its class, and a defaultdict's default
         for key, item in value.items():
-            twin[key] = inner(item)
-        return twin
-    return _with_changed_attributes(value, inner)
-
-
-def _dtype_for(array: Any, integers: bool) -> Any:
-    return None if integers and array.dtype.kind in "iu" else array.dtype
-
-
-def _with_changed_attributes(value: Any, inner: Callable[[Any], Any]) -> Any:
+            copied[key] = inner(item)
+        return copied
     if is_record(value):
         names = [field.name for field in dataclasses.fields(value)]
     elif unwrapped(value) is not value and hasattr(value, "__dict__"):
         names = list(vars(value))
     else:
         return value
-    twin = copy.copy(value)
+    copied = copy.copy(value)
     for name in names:
-        object.__setattr__(twin, name, inner(getattr(value, name)))
-    return twin
+        object.__setattr__(copied, name, inner(getattr(value, name)))
+    return copied
+
+
+class Place(NamedTuple):
+    """A place is one number in an output, or, without a row, the count of pairs of an outline."""
+
+    outline: Any
+    row: int | None = None
+    column: int = 0
+
+
+class Numbers:
+    """The numbers of an output are kept in rows by outline, so that two outputs line up."""
+
+    def __init__(self, output: list[Pair]) -> None:
+        self.output = output
+        self.parts = [parts_of_pair(pair) for pair in output]
+        self.rows: dict[Any, list[int]] = defaultdict(list)  # as indexes of the output
+        for index, (outline, _) in enumerate(self.parts):
+            self.rows[outline].append(index)
+        for rows in self.rows.values():
+            if len(rows) > 1:
+                rows.sort(key=lambda index: in_order(self.parts[index]))
+
+    def count(self, outline: Any) -> int:
+        return len(self.rows.get(outline, ()))
+
+    def row(self, outline: Any, row: int) -> list[Number]:
+        return self.parts[self.rows[outline][row]][1]
+
+    def at(self, place: Place) -> Number:
+        if place.row is None:
+            return Number(self.count(place.outline), 0)
+        return self.row(place.outline, place.row)[place.column]
+
+    def differences(self, other: "Numbers") -> Iterator[Place]:
+        for outline in {**self.rows, **other.rows}:
+            if self.count(outline) != other.count(outline):
+                yield Place(outline)
+                continue
+            for row in range(self.count(outline)):
+                both = zip(self.row(outline, row), other.row(outline, row), strict=True)
+                for column, (a, b) in enumerate(both):
+                    if gap(a, b) != 0 or a.spelling != b.spelling:
+                        yield Place(outline, row, column)

@@ -1,4 +1,4 @@
-"""What the checker found, and how it is shown."""
+"""A report holds what the checker found, and shows it as text or HTML."""
 
 import os
 from dataclasses import dataclass, field
@@ -12,10 +12,12 @@ from mrlab.run import Run
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import bold
 
+_NO_PROOF = "Agreement is not proof: other input may differ, or every run may be wrong alike."
+
 
 @dataclass(repr=False)
 class Finding:
-    """One mistake, or one piece of advice.
+    """A finding is one mistake, or one piece of advice.
 
     kind: its name, such as "mean of means".  message: what happened, in the job's own terms.
     input, schedules, runs: the smallest case, to look at with the views. A run that failed is None.
@@ -66,9 +68,9 @@ class Finding:
 
 @dataclass(repr=False)
 class Report:
-    """The result of `mr.check`. It is `.ok` if it has no `.findings`, whatever its `.advice`.
+    """A report is the result of `mr.check`. It is `.ok` if it has no `.findings`.
 
-    tried: what was varied.  notes: what was left out, and why.
+    advice: hints that do not affect `.ok`.  tried: what was varied.  notes: what was left out.
     only_a_sample: whether the input was too large for the job to be run on all of it.
     """
 
@@ -88,24 +90,18 @@ class Report:
         return self.ok
 
     def _sketches(self) -> list[Sketch]:
-        if self.ok:
-            sentence = [bold("No difference found."), " Every schedule gave the same answer."]
-            if self.only_a_sample:
-                sentence = [
-                    bold("No difference found in a sample."),
-                    " The rest of the input was not tried.",
-                ]
-            lead = [f"Tried: {'; '.join(self.tried)}."]
-            proof = (
-                "Agreement is not proof: other input may differ, or every run may be wrong alike."
-            )
-            head = Sketch(f"Check: {self.about}", sentence, lead=lead, notes=[*self.notes, proof])
+        lead, notes = [], list(self.notes)
+        if not self.ok:
+            verdict = many(len(self.findings), "finding")
+            rest = ": this job cannot be trusted on a cluster."
         else:
-            sentence = [
-                bold(many(len(self.findings), "finding")),
-                ": this job cannot be trusted on a cluster.",
-            ]
-            head = Sketch(f"Check: {self.about}", sentence, notes=self.notes)
+            verdict, rest = "No difference found.", " Every schedule gave the same answer."
+            if self.only_a_sample:
+                verdict = "No difference found in a sample."
+                rest = " The rest of the input was not tried."
+            lead.append(f"Tried: {'; '.join(self.tried)}.")
+            notes.append(_NO_PROOF)
+        head = Sketch(f"Check: {self.about}", [bold(verdict), rest], lead=lead, notes=notes)
         findings = (f.sketch(f"Finding {n}") for n, f in enumerate(self.findings, 1))
         return [head, *findings, *(advice.sketch("Advice") for advice in self.advice)]
 
@@ -117,6 +113,6 @@ class Report:
 
 
 def _link_to(lesson: str) -> str:
-    """From the notebook's folder, which may be that of the lessons or of an assignment."""
+    """Find a lesson from the notebook's folder, which may be that of an assignment."""
     places = [f"{up}notebooks/{lesson}" for up in ("../", "../../", "")]
     return next(filter(os.path.exists, places), places[0])

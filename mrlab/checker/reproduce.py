@@ -1,11 +1,11 @@
-"""Python source that runs a finding's case again."""
+"""This module writes the Python source that runs a finding's case again."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from mrlab.checker.sample import Record
+from mrlab.checker.sample import Record, by_file
 from mrlab.checker.trial import EMPTY, Runner
 from mrlab.engine.runtime.binding import name_of
 from mrlab.engine.runtime.schedule import Schedule
@@ -18,14 +18,11 @@ _LONGEST = 2000  # characters of input worth printing
 
 
 def as_text(sample: Sequence[Record]) -> tuple[list[InputFormat], str] | None:
-    """Lines as `mr.text`, which is how a student would write them: the input, and its source."""
+    """Return lines as an `mr.text` input and its source, which is how a student writes them."""
     if not sample or any(type(r.origin.input).read is not TextInput.read for r in sample):
         return None
     inputs, sources = [], []
-    files = [
-        (origin, "".join(f"{r.value}\n" for r in group))
-        for origin, group in groupby(sample, lambda r: r.origin)
-    ]
+    files = [(origin, "".join(f"{r.value}\n" for r in group)) for origin, group in by_file(sample)]
     for mapper, group in groupby(files, lambda file: file[0].input.mapper):
         content: Any = {origin.name: lines for origin, lines in group}
         content = content.get("text", content) if len(content) == 1 else content
@@ -36,7 +33,7 @@ def as_text(sample: Sequence[Record]) -> tuple[list[InputFormat], str] | None:
 
 def as_records(sample: Sequence[Record]) -> str | None:
     sources = []
-    for origin, group in groupby(sample, lambda record: record.origin):
+    for origin, group in by_file(sample):
         pairs = [(record.key, record.value) for record in group]
         try:
             if repr(ast.literal_eval(literal(pairs))) != repr(pairs):
@@ -56,31 +53,22 @@ def _listed(sources: list[str]) -> str:
     return sources[0] if len(sources) == 1 else f"[{', '.join(sources)}]"
 
 
-def script(
-    job: str, source: str | None, schedules: Sequence[Schedule], runner: Runner, watch: bool
-) -> Callable[[int], str]:
-    """Returns the code as a function of the finding's place in the report.
+def printable(source: str | None) -> str | None:
+    return source if source and len(source) <= _LONGEST and "mapper=<" not in source else None
 
-    With `watch`, it also prints the globals that tasks write.
-    """
-    printable = source is not None and len(source) <= _LONGEST and "mapper=<" not in source
-    options = "" if not runner.conf else ", conf=report.conf"
+
+def script(job: str, data: str, schedules: Sequence[Schedule], runner: Runner, watch: bool) -> str:
+    """Write a run for each schedule. With `watch`, each prints the globals that tasks write."""
+    options = ", conf=report.conf" if runner.conf else ""
     starts = {**{variable: variable.get() for variable in runner.written}, **runner.resets}
-    starts = {variable: start for variable, start in starts.items() if variable.is_global}
-    before = "; ".join(filter(None, (_reset(v.name, start) for v, start in starts.items())))
-    watched = "".join(f", {variable.name}" for variable in starts if watch)
-
-    def code(number: int) -> str:
-        data = source if printable else f"report.findings[{number}].input"
-        runs = [
-            f"print({job}.run(data{options}, schedule=mr.{schedule!r}).output{watched})"
-            for schedule in schedules
-        ]
-        return "\n".join(
-            filter(None, [f"data = {data}", *(line for run in runs for line in (before, run))])
-        )
-
-    return code
+    of_globals = [(v.name, start) for v, start in starts.items() if v.is_global]
+    before = "; ".join(filter(None, (_reset(name, start) for name, start in of_globals)))
+    watched = "".join(f", {name}" for name, _ in of_globals) if watch else ""
+    lines = [f"data = {data}"]
+    for schedule in schedules:
+        run = f"{job}.run(data{options}, schedule=mr.{schedule!r})"
+        lines += [before, f"print({run}.output{watched})"]
+    return "\n".join(filter(None, lines))
 
 
 def _reset(name: str, start: Any) -> str:

@@ -1,4 +1,4 @@
-"""Decides which differences between two outputs floating-point arithmetic can explain.
+"""This module decides which differences between outputs floating-point arithmetic explains.
 
 A sum of n floats, added in any order, is the exact sum of terms that are each wrong by at most n
 roundings. So a difference is rounding if moving the terms by that much moves the answer as far.
@@ -14,8 +14,7 @@ from mrlab import counters
 from mrlab import trace as t
 from mrlab.checker.agreement import Agreement
 from mrlab.checker.nudging import Drift, Mark, Nudge, Scatter, Site, run_nudged
-from mrlab.checker.numbers import UNIT, Number, gap, relative_error, within_rounding
-from mrlab.checker.places import Numbers, Place
+from mrlab.checker.numbers import UNIT, Number, Numbers, Place, gap, relative_error, within_rounding
 from mrlab.checker.trial import Runner, Trial
 from mrlab.engine.runtime.binding import has_hook
 from mrlab.formats.store import Pair
@@ -32,9 +31,9 @@ _SIX_DECIMALS = 5e-7
 
 
 class Difference:
-    """Two outputs, and the places at which they differ by more than rounding, so far as is known.
+    """A difference is two outputs, and the places where rounding has not explained them yet.
 
-    The right one is that of another trial, or is the expected answer.
+    The right output is that of another trial, or is the expected answer.
     """
 
     def __init__(
@@ -43,7 +42,7 @@ class Difference:
         self._runner, self._left = runner, left
         self._right = right if isinstance(right, Trial) else None
         self._terms = min(_terms_of(trial) for trial in (left, self._right or left))
-        self.agreement = agreement.with_terms(self._terms)
+        self.agreement = replace(agreement, terms=self._terms)
         other_output = right.output if isinstance(right, Trial) else right
         self._ones = Numbers(agreement.comparable(left.output))
         self._others = Numbers(agreement.comparable(other_output))
@@ -78,15 +77,18 @@ class Difference:
     def is_settled(self) -> bool:
         return self.agreement.same(*self.remainder())
 
-    def investigate(self) -> None:
-        """Run the job with nudges, to explain what comes from cancelling terms and from ties."""
+    def investigate(self) -> bool:
+        """Explain cancelling terms and ties by nudged runs, and say whether that settles it."""
+        if self.is_settled():
+            return True
         for site in self._sites():
             self._bound_errors(site)
             if self._right:
                 self._find_ties(site, self._right)
             if self.is_settled():
-                return
+                return True
         self._open -= {place for place in self._floats() if self._has_unseen_terms(place)}
+        return self.is_settled()
 
     def _both(self, place: Place) -> tuple[Number, Number]:
         return self._ones.at(place), self._others.at(place)
@@ -105,7 +107,7 @@ class Difference:
         return within_rounding(a, b, self._terms) and not self._is_selected(place)
 
     def _is_selected(self, place: Place) -> bool:
-        """A value that the job only passes on was never rounded, however close the other is."""
+        """Say whether the job only passes a value on, so that rounding cannot have moved it."""
         site = Site(0, incoming=self._mapper_may_round())
         for trial, numbers in (self._left, self._ones), (self._right, self._others):
             if trial and not self._passes_on(trial, numbers, place, site):
@@ -121,7 +123,7 @@ class Difference:
         return math.isclose(marked.at(place).value, wanted, rel_tol=max(RELATIVE, 4 * number.unit))
 
     def _mapper_may_round(self) -> bool:
-        """A mapper adds in another order if it keeps sums for its split, or goes through a set."""
+        """Say whether a mapper may add in another order, by its split or through a set."""
         left, right = self._left.schedule, (self._right or self._left).schedule
         if left.hash_seeds != right.hash_seeds:
             return True
@@ -129,7 +131,7 @@ class Difference:
         return other_splits and _has_cleanup(self._left.runs[0].trace, "mapper")
 
     def _sites(self) -> Iterator[Site]:
-        """Integers are nudged only where there are no floats, and only to explain a float."""
+        """Yield where to nudge. Integers are nudged only to explain a float that they lead to."""
         places = [(job, False) for job in range(len(self._runner.jobs))]
         if self._mapper_may_round():
             places += [(job, True) for job, _ in places]
@@ -184,7 +186,7 @@ class Difference:
     def _find_ties(self, site: Site, right: Trial) -> None:
         """Move the terms up, and down. A real fault keeps its gap in at least one direction."""
         places = self._floats() if site.integers else self._open - self._selected
-        seen = {place: _Sightings(*self._both(place), self._terms) for place in places}
+        seen = {place: _Observations(*self._both(place), self._terms) for place in places}
         size = _OFF_THE_TIE * relative_error(self._terms, 1)
         for draw in range(_MOST_DRIFTS):
             is_fault = draw >= _FEWEST_DRIFTS and any(s.is_steady() for s in seen.values())
@@ -195,23 +197,23 @@ class Difference:
                 others = ones and self._nudged(right, site, Drift(direction * size, draw))
                 if not ones or not others:
                     return
-                for place, sightings in seen.items():
+                for place, observed in seen.items():
                     if self._has(ones, place) and self._has(others, place):
-                        sightings.add(direction, ones.at(place), others.at(place))
-            for place in [place for place, sightings in seen.items() if sightings.is_rounding()]:
+                        observed.add(direction, ones.at(place), others.at(place))
+            for place in [place for place, observed in seen.items() if observed.is_rounding()]:
                 del seen[place]
                 self._open.remove(place)
 
     def _has_unseen_terms(self, place: Place) -> bool:
-        """When terms cancel, what is left of their errors is tiny and has few bits."""
+        """Say whether a gap is tiny and has few bits, as is left when terms cancel."""
         size = abs(self._gap(place))
         if self._bounds[place] or not size <= _UNSEEN_TERMS * relative_error(self._terms, UNIT):
             return False
         return float(size).as_integer_ratio()[0] < 2**20 and not self._is_selected(place)
 
 
-class _Sightings:
-    """What two runs give at one place, as their terms are nudged up and down."""
+class _Observations:
+    """These are the results of two runs at one place, as their terms are nudged up and down."""
 
     def __init__(self, left: Number, right: Number, terms: int) -> None:
         self._originals, self._gap, self._terms = (left.value, right.value), gap(left, right), terms
@@ -228,7 +230,7 @@ class _Sightings:
         return not any(abs(found - self._gap) > abs(self._gap) / 100 for found in gaps)
 
     def is_rounding(self) -> bool:
-        """Either way the gap closes or changes its sign, and the nudges reach both results."""
+        """Say whether the gap closes or flips either way, and the nudges reach both results."""
         if not all(gaps and min(gaps) <= 0 <= max(gaps) for gaps in self._gaps.values()):
             return False
         low, high = min(self._values), max(self._values)
@@ -237,7 +239,7 @@ class _Sightings:
 
 
 def _typed_in(found: Number, expected: Number) -> bool:
-    """An expected float may have been typed in, to nine digits and at least six decimals."""
+    """Say whether the expected float may be this one, typed to nine digits and six decimals."""
     if not found.unit and not expected.unit:
         return False
     return abs(gap(found, expected)) <= min(RELATIVE * abs(expected.value), _SIX_DECIMALS)
@@ -257,6 +259,6 @@ def _terms_of(trial: Trial) -> int:
 
 
 def _has_cleanup(trace: t.Trace, *roles: str) -> bool:
-    """A step with a cleanup may keep a sum from one call to the next."""
+    """Say whether a step has a cleanup, and so may keep a sum from one call to the next."""
     steps = trace.steps.items()
     return any(role.startswith(roles) and has_hook(code, "cleanup") for role, code in steps)

@@ -1,4 +1,4 @@
-"""Tells a salt from a sample, among the jobs that draw from `ctx.random`.
+"""This module tells a salt from a sample, among the jobs that draw from `ctx.random`.
 
 A sample may change with the draws. A salt only spreads a key's values over several groups, which
 a later job brings together again, so the answer must be the same whichever salts were drawn.
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from mrlab import trace as t
 from mrlab.checker.trial import Trial
 from mrlab.views.palette import identity
+from mrlab.writables.closeness import unmatched
 
 
 class Flow(NamedTuple):
@@ -45,9 +46,14 @@ def draws_may_explain(left: Trial, right: Trial) -> bool:
     return bool(ones) and not _merged_again(ones, others)
 
 
-def salt_between(left: Trial, right: Trial) -> Salt | None:
-    """Find the salt, if the draws of two fully traced trials differ in nothing else."""
-    return _merged_again(*_from_other_draws(left, right))
+def salt_at_fault(left: Trial, right: Trial) -> Salt | None:
+    """Find the salt that two trials differ in, unless some job after it agrees in both."""
+    salt = _merged_again(*_from_other_draws(left, right))
+    if salt is None:
+        return None
+    later = range(salt.added, salt.merged + 1)
+    differ = all(any(unmatched(left.runs[job].output, right.runs[job].output)) for job in later)
+    return salt if differ else None
 
 
 def _from_other_draws(left: Trial, right: Trial) -> tuple[list[Phase], list[Phase]]:
@@ -60,18 +66,22 @@ def _from_other_draws(left: Trial, right: Trial) -> tuple[list[Phase], list[Phas
 
 
 def _merged_again(ones: list[Phase], others: list[Phase]) -> Salt | None:
-    """The draws of the first phase are a salt if every value reaches the same keys in the end."""
+    """Find the salt: draws after which every value still reaches the same keys in the end."""
     for end in range(1, len(ones)):
         if ones[end].is_shuffled and _fits_a_salt(ones, end) and _fits_a_salt(others, end):
-            fates = _fates(ones[: end + 1])
+            ends = _destinations(ones[: end + 1])
             reduced = _reduces(ones[:end]) or _reduces(others[:end])
-            if reduced and fates == _fates(others[: end + 1]) and all(keys for *_, keys in fates):
+            if (
+                reduced
+                and ends == _destinations(others[: end + 1])
+                and all(keys for *_, keys in ends)
+            ):
                 return Salt(ones[0].job, ones[end].job)
     return None
 
 
 def _fits_a_salt(phases: list[Phase], end: int) -> bool:
-    """Until the groups are merged, a mapper may draw a second salt. Nothing else may be drawn."""
+    """Say whether the only later draws are further salts, which a mapper adds before `end`."""
     for before, phase in pairwise(phases[: end + 1]):
         kept = [flow for flow in phase.flows if flow.value == flow.given_value]
         if phase.drew and not len(kept) == len(phase.flows) == len(before.flows):
@@ -80,12 +90,12 @@ def _fits_a_salt(phases: list[Phase], end: int) -> bool:
 
 
 def _reduces(phases: list[Phase]) -> bool:
-    """A random key under which no values are merged only shuffles them, as for a sample."""
+    """Say whether any values are merged. If none are, a random key only shuffles them."""
     return any(len(after.flows) < len(before.flows) for before, after in pairwise(phases))
 
 
-def _fates(phases: list[Phase]) -> Counter[tuple[Any, ...]]:
-    """Count the values of the first phase, each with the keys that it reaches in the last."""
+def _destinations(phases: list[Phase]) -> Counter[tuple[Any, ...]]:
+    """Count the first phase's values, each with the keys that it reaches in the last."""
     reached = {flow.key: frozenset([flow.key]) for flow in phases[-1].flows}
     for phase in reversed(phases[1:]):
         earlier: dict[Any, set[str]] = defaultdict(set)

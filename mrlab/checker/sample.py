@@ -1,4 +1,4 @@
-"""The input as a list of records, which can be sampled, cut down and run again."""
+"""A sample is the input as a list of records, which can be cut down and run again."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from mrlab.config import Config
+from mrlab.engine.runtime.schedule import Schedule
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File
 from mrlab.formats.records import RecordInput, records
@@ -22,8 +23,6 @@ _MOST_FILES = 50
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """A file of the input."""
-
     input: InputFormat
     file: File
 
@@ -39,10 +38,14 @@ class Record(NamedTuple):
     split: int = 0  # neighbours of one file with the same number are one split
 
 
+def by_file(sample: Sequence[Record]) -> list[tuple[Origin, list[Record]]]:
+    return [(origin, list(group)) for origin, group in groupby(sample, lambda r: r.origin)]
+
+
 def as_inputs(sample: Sequence[Record]) -> list[InputFormat]:
-    """The records under their own keys, file names and mappers."""
+    """Make inputs that give the records under their own keys, file names and mappers."""
     inputs: list[InputFormat] = []
-    for origin, group in groupby(sample, lambda record: record.origin):
+    for origin, group in by_file(sample):
         pairs = ((record.key, record.value) for record in group)
         input = records(pairs, name=origin.file.path, mapper=origin.input.mapper)
         input.splittable = origin.input.can_cut(origin.file)
@@ -55,9 +58,17 @@ def split_sizes(sample: Sequence[Record]) -> list[int]:
     return [len(list(group)) for _, group in groupby(sample, lambda r: (r.origin, r.split))]
 
 
-def in_splits(sample: Sequence[Record], sizes: Sequence[int]) -> list[Record]:
-    numbers = (number for number, size in enumerate(sizes) for _ in range(size))
-    return [record._replace(split=next(numbers, len(sizes))) for record in sample]
+def in_splits(sample: Sequence[Record], schedule: Schedule) -> list[Record]:
+    """Number the records by the splits that a schedule makes. Each file begins a new split."""
+    wanted = schedule.splits if isinstance(schedule.splits, tuple) else (len(sample),)
+    splits: list[list[Record]] = []
+    for origin, rest in by_file(sample):
+        while rest:
+            share = wanted[min(len(splits), len(wanted) - 1)]
+            size = share if origin.input.can_cut(origin.file) else len(rest)
+            splits.append(rest[:size])
+            del rest[:size]
+    return [record._replace(split=n) for n, split in enumerate(splits) for record in split]
 
 
 def origins_of(inputs: list[InputFormat], conf: Config) -> list[Origin]:
@@ -65,7 +76,7 @@ def origins_of(inputs: list[InputFormat], conf: Config) -> list[Origin]:
 
 
 def read_sample(inputs: list[InputFormat], conf: Config, budget: int) -> tuple[list[Record], bool]:
-    """At most `budget` records, and whether that is all there are."""
+    """Return at most `budget` records, and whether that is all there are."""
     origins = origins_of(inputs, conf)
     everything = (record for origin in origins for record in _read(origin, conf))
     sample, whole = _take(everything, budget)
@@ -81,7 +92,7 @@ def read_sample(inputs: list[InputFormat], conf: Config, budget: int) -> tuple[l
 
 
 def _stretches(origin: Origin, conf: Config, budget: int) -> list[Record]:
-    """Runs of neighbouring records, for a mapper may rely on neighbours: the start, and others."""
+    """Take runs of neighbouring records from all over a file, for a mapper may rely on them."""
     head, whole = _take(_read(origin, conf), budget)
     if whole:
         return head
@@ -101,7 +112,7 @@ def _pieces(origin: Origin, conf: Config) -> list[FileRange]:
 
 
 def _in_one_pass(origin: Origin, conf: Config, share: int) -> list[Record]:
-    """A compressed file can only be read from its start, so its records are counted first."""
+    """Sample a compressed file. It can only be read from its start, so it is counted first."""
     count, room = 0, LARGEST_INPUT
     for record in _read(origin, conf):
         count, room = count + 1, room - size_of(record.value)

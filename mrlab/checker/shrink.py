@@ -1,7 +1,7 @@
-"""Cuts a failing case down until nothing more can go."""
+"""The shrinker cuts a failing case down until nothing more can go."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from mrlab.checker.choices import reset, simpler, used
@@ -16,66 +16,61 @@ _PER_RUN, _PER_TASK = 12, 4
 
 @dataclass(frozen=True)
 class Case:
-    """An input and two schedules that differ only in one freedom: `right` uses it, `left` not."""
+    """A case is an input and two schedules: `right` makes one choice, and `left` does not."""
 
-    records: list[Record]
     schedule: Schedule
-    freedom: str | None  # None if one schedule fails by itself
+    choice: str | None  # None if one schedule fails by itself
     base: Schedule
+    records: list[Record] = field(default_factory=list)  # empty for the input as it was given
 
     @property
     def right(self) -> Schedule:
-        if self.schedule.splits is None:
+        if self.schedule.splits is None or not self.records:
             return self.schedule
-        return self.schedule.replace(splits=split_sizes(self.records) or [1])
+        return self.schedule.replace(splits=split_sizes(self.records))
 
     @property
     def left(self) -> Schedule:
-        return reset(self.right, self.freedom, self.base) if self.freedom else self.right
+        return reset(self.right, self.choice, self.base) if self.choice else self.right
 
 
 class Shrinker:
-    def __init__(self, case: Case, fails: Callable[[Case], bool], free_text: bool) -> None:
-        self.case, self._fails, self._free_text = case, fails, free_text
+    def __init__(self, case: Case, fails: Callable[[Case], bool]) -> None:
+        self.case, self._fails, self._free_text = case, fails, _is_free_text(case.records)
         self._effort = _EFFORT + 4 * len(case.records)
-
-    @property
-    def has_effort(self) -> bool:
-        return self._effort > 0
 
     def shrink(self) -> Case:
         before = None
-        while before is not self.case and self.has_effort:
+        while before is not self.case and self._effort > 0:
             before = self.case
             drop(self.case.records, lambda records: self._try(records=records))
-            self._simplify_schedule()
-            self._join_splits()
-            for index in range(len(self.case.records) if self._free_text else 0):
-                self._drop_words(index)
+            while any(self._try(schedule=schedule) for schedule in self._simpler()):
+                pass
+            if self.case.schedule.splits:
+                self._join_splits()
+            if self._free_text:
+                for index in range(len(self.case.records)):
+                    self._drop_words(index)
         return self.case
 
     def _try(self, **changes: object) -> bool:
         case = replace(self.case, **changes)  # type: ignore[arg-type]
         tasks = len(split_sizes(case.records)) + (case.schedule.reducers or 1)
         self._effort -= len(case.records) + _PER_RUN + _PER_TASK * tasks
-        if not self.has_effort or not self._fails(case):
+        if self._effort <= 0 or not self._fails(case):
             return False
         self.case = case
         return True
 
-    def _simplify_schedule(self) -> None:
-        while any(self._try(schedule=schedule) for schedule in self._simpler()):
-            pass
-
     def _simpler(self) -> Iterator[Schedule]:
         case = self.case
-        for freedom in used(case.schedule, case.base):
-            if freedom != case.freedom:
-                yield reset(case.schedule, freedom, case.base)
+        for choice in used(case.schedule, case.base):
+            if choice != case.choice:
+                yield reset(case.schedule, choice, case.base)
         yield from simpler(case.schedule)
 
     def _join_splits(self) -> None:
-        for index in range(1, len(self.case.records) if self.case.schedule.splits else 0):
+        for index in range(1, len(self.case.records)):
             first, second = self.case.records[index - 1 : index + 1]
             if first.split != second.split and first.origin is second.origin:
                 moved = (
@@ -109,8 +104,8 @@ def drop(items: list[T], still_fails: Callable[[list[T]], bool]) -> None:
         size = min(size, len(items))
 
 
-def is_free_text(records: list[Record]) -> bool:
-    """Prose, whose lines may lose words. Lines with fixed fields would only be broken by that."""
+def _is_free_text(records: list[Record]) -> bool:
+    """Say whether the lines are prose, which may lose words. Fixed fields would be broken."""
     if not all(isinstance(record.value, str) for record in records):
         return False
     return len({len(record.value.split()) for record in records}) > 3

@@ -1,4 +1,4 @@
-"""One run of the job under one schedule, which leaves the notebook as it was."""
+"""A trial is one run of the job under one schedule, which leaves the notebook as it was."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,7 +26,7 @@ _LARGE = 10_000  # items; a table this large that the job only reads is not copi
 class Trial:
     schedules: Sequence[Schedule]  # one for each job
     inputs: list[InputFormat]
-    luck: int = 0
+    repeat: int = 0
     runs: list[Run] = field(default_factory=list)  # of the jobs that finished
     output: list[Pair] = field(default_factory=list)
     error: MapReduceError | None = None
@@ -40,12 +40,7 @@ class Trial:
 
 class Runner:
     def __init__(
-        self,
-        jobs: Sequence[Job],
-        inputs: list[InputFormat],
-        conf: Any,
-        seed: int,
-        pool: WorkerPool,
+        self, jobs: Sequence[Job], inputs: list[InputFormat], conf: Any, seed: int, pool: WorkerPool
     ) -> None:
         self.jobs, self.conf, self.pool = jobs, conf, pool
         self._seed = seed
@@ -61,19 +56,22 @@ class Runner:
         inputs: list[InputFormat],
         schedule: Schedule | Sequence[Schedule],
         trace: int | str = False,
-        luck: int = 0,
+        repeat: int = 0,
         jobs: Sequence[Job] | None = None,
     ) -> Trial:
         """Run the jobs, or variants of them that are given as `jobs`.
 
-        `schedule` is for all jobs, or one for each. `luck` varies the global random numbers.
+        `schedule` is for all jobs, or one for each. `repeat` varies the global random numbers.
         """
         schedules = [schedule] * len(self.jobs) if isinstance(schedule, Schedule) else schedule
-        trial = Trial(schedules, inputs, luck)
+        trial = Trial(schedules, inputs, repeat)
         self.count += 1
-        with self.replay.protected(self._seed + luck):
+        with self.replay.protected(self._seed + repeat):
             for variable, start in self.resets.items():
-                variable.get().clear() if start is EMPTY else variable.set(start)
+                if start is EMPTY:
+                    variable.get().clear()
+                else:
+                    variable.set(start)
             self._attempt(trial, jobs or self.jobs, trace)
             trial.variables = {variable.description: variable.get() for variable in self.written}
         return trial
@@ -110,7 +108,7 @@ class Runner:
         self.state.variables = [v for v in variables if v in self.written or not _is_large(v.get())]
 
     def leftovers(self, inputs: list[InputFormat], schedule: Schedule) -> dict[Variable, Any]:
-        """Variables that an earlier run may have left so that this one no longer changes them.
+        """Find variables that an earlier run may have left so that this one cannot change them.
 
         Each comes with a likely first value, from which the job does change it.
         """

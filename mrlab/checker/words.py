@@ -1,46 +1,40 @@
-"""Two runs and their difference, in the job's own keys and numbers."""
+"""This module describes how two runs differ, in the job's own keys and numbers."""
 
 from collections.abc import Iterable
 
 from mrlab.checker.trial import Trial
 from mrlab.engine.runtime.schedule import Schedule
-from mrlab.errors import MapReduceError
 from mrlab.errors.messages import listed, many
 from mrlab.formats.store import Pair
 from mrlab.views.palette import identity
 from mrlab.views.spans import clip, quoted, show, visible
 from mrlab.writables.closeness import RELATIVE, unmatched
 
-_MOST = 6
-
 
 def pairs_text(pairs: Iterable[Pair]) -> str:
     return listed(show(pair) for pair in pairs) or "nothing"
 
 
-def problem_of(error: MapReduceError) -> str:
-    return visible(str(error.args[0]), 400)
-
-
-def condition(trial: Trial, freedom: str) -> str:
-    """How a run used a freedom, such as "with 2 reducers"."""
+def condition(trial: Trial, choice: str) -> str:
+    """Say how a run made a choice, such as "with 2 reducers"."""
     schedule = trial.schedule
-    if freedom == "splits":
+    if choice == "splits":
         count = len(schedule.splits) if isinstance(schedule.splits, tuple) else 0
         count = len(trial.runs[0].splits) if trial.runs else count
         return f"with {many(count, 'split')}" if count else "with its usual splits"
-    if freedom == "reducers":
+    if choice == "reducers":
         usual = trial.runs[-1].trace.job.reducers if trial.runs else 1
         return f"with {many(schedule.reducers or usual, 'reducer')}"
-    if freedom == "combiner":
+    if choice == "combiner":
         return _combining(schedule)
-    if freedom == "value order":
+    if choice == "value order":
         order = schedule.value_order
         return "with the values in input order" if order == "input" else f"with them {order}"
-    if freedom == "hash seed":
+    if choice == "hash seed":
         seeds = schedule.hash_seeds or ()
-        return f"under hash seed{'s' * (len(seeds) > 1)} {listed(map(str, seeds))}"
-    if freedom == "isolation":
+        noun = "seeds" if len(seeds) > 1 else "seed"
+        return f"under hash {noun} {listed(map(str, seeds))}"
+    if choice == "isolation":
         return "when each task has its own variables" if schedule.isolate else "in one process"
     return "when tasks are retried" if schedule.retries else "when no task is retried"
 
@@ -57,7 +51,7 @@ def _combining(schedule: Schedule) -> str:
 
 
 def differing_key(first: list[Pair], second: list[Pair], tolerance: float) -> list[object]:
-    """A key on which they differ, if possible one that both have. In a list, as it may be None."""
+    """Return a list with one key on which the outputs differ, if possible a key of both."""
     lost, new = unmatched(first, second, max(tolerance, RELATIVE))  # a plain difference reads best
     if not lost and not new:
         lost, new = unmatched(first, second, tolerance)
@@ -67,16 +61,11 @@ def differing_key(first: list[Pair], second: list[Pair], tolerance: float) -> li
 
 
 def difference(left: Trial, right: Trial, when: tuple[str, str], tolerance: float) -> str:
-    """Such as "Your job gives (Oslo, 6.0) with 1 split but (Oslo, 5.0) with 2 splits"."""
-    if left.error or right.error:
-        (works, good), (fails, bad) = sorted(
-            zip((left, right), when, strict=True), key=lambda t: bool(t[0].error)
-        )
-        assert fails.error is not None
-        return (
-            f"Your job gives {pairs_text(works.output)} {good} but fails "
-            f"{bad}.\n{problem_of(fails.error)}"
-        )
+    """Write a sentence such as "Your job gives 6.0 with 1 split but 5.0 with 2 splits"."""
+    for works, fails, (good, bad) in (left, right, when), (right, left, when[::-1]):
+        if fails.error:
+            problem = visible(str(fails.error.args[0]), 400)
+            return f"Your job gives {pairs_text(works.output)} {good} but fails {bad}.\n{problem}"
     return f"Your job gives {contrast(left.output, right.output, when, tolerance)}."
 
 
@@ -85,10 +74,7 @@ def contrast(first: list[Pair], second: list[Pair], when: tuple[str, str], toler
     if not keys:  # only the order differs
         texts = [listed(show(key) for key, _ in side) for side in (first, second)]
         return f"the keys {texts[0]} {when[0]} but {texts[1]} {when[1]}"
-    sides = [
-        [pair for pair in side if identity(pair[0]) == identity(keys[0])]
-        for side in (first, second)
-    ]
+    sides = [[p for p in side if identity(p[0]) == identity(keys[0])] for side in (first, second)]
     if not all(sides) and max(len(first), len(second)) <= 3:
         sides = [first, second]
     texts = [pairs_text(side) if side else f"no {quoted(keys[0])}" for side in sides]

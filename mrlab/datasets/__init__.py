@@ -1,4 +1,4 @@
-"""The course's real data, downloaded once. Each function returns a path to give to a job.
+"""Each function here returns the path of some real data, which is downloaded once.
 
 When the data cannot be had, they raise a `DataError`. With `offline="stand-in"` they return
 generated data of the same layout instead, and say so.
@@ -34,7 +34,7 @@ __all__ = [
 
 
 def flatland(offline: str = "error") -> Path:
-    """Edwin A. Abbott's novel: UTF-8 with a byte-order mark, and CRLF line ends.
+    """Return Edwin A. Abbott's novel, in UTF-8 with a byte-order mark and CRLF line ends.
 
     >>> "Spaceland" in flatland().read_text(encoding="utf-8")
     True
@@ -43,7 +43,7 @@ def flatland(offline: str = "error") -> Path:
 
 
 def milan(offline: str = "error") -> Path:
-    """Lines `DDMMYYYY,min,max`: Milan's daily temperatures, 2000 to 2013.
+    """Return Milan's daily temperatures from 2000 to 2013, as lines `DDMMYYYY,min,max`.
 
     >>> from mrlab.examples.means import monthly_mean
     >>> len(monthly_mean.run(milan()).output)
@@ -53,7 +53,7 @@ def milan(offline: str = "error") -> Path:
 
 
 def kmeans(offline: str = "error") -> Path:
-    """Lines `x y`: 300 points around three centres.
+    """Return 300 points around three centres, as lines `x y`.
 
     >>> from mrlab.examples.kmeans import read_points
     >>> len(read_points.run(kmeans()).output)
@@ -63,7 +63,7 @@ def kmeans(offline: str = "error") -> Path:
 
 
 def movielens(offline: str = "error") -> Path:
-    """A folder with `ratings.csv` and `movies.csv`, and their terms in `README.txt`.
+    """Return a folder with `ratings.csv` and `movies.csv`, and their terms in `README.txt`.
 
     >>> (movielens() / "ratings.csv").exists()
     True
@@ -72,7 +72,7 @@ def movielens(offline: str = "error") -> Path:
 
 
 def matrix(name: str = "olm1000", offline: str = "error") -> Path:
-    """A sparse matrix in MatrixMarket layout: "olm1000", or the small symmetric "LFAT5".
+    """Return a sparse Matrix Market file: "olm1000", or the small symmetric "LFAT5".
 
     >>> matrix("LFAT5").name
     'LFAT5.mtx'
@@ -81,7 +81,7 @@ def matrix(name: str = "olm1000", offline: str = "error") -> Path:
 
 
 def pagecounts(offline: str = "error") -> Path:
-    """A folder of 24 hourly gzip files, with lines `project title requests bytes`.
+    """Return a folder of 24 hourly gzip files, with lines `project title requests bytes`.
 
     >>> len(list(pagecounts().glob("*.gz")))
     24
@@ -90,7 +90,7 @@ def pagecounts(offline: str = "error") -> Path:
 
 
 def forum() -> Path:
-    """Always generated: a folder with `forum_users.tsv` and `forum_node.tsv`, all fields quoted.
+    """Generate a folder with `forum_users.tsv` and `forum_node.tsv`, all fields quoted.
 
     >>> (forum() / "forum_users.tsv").exists()
     True
@@ -99,7 +99,7 @@ def forum() -> Path:
 
 
 def tweets() -> Path:
-    """Always generated: a folder of files with a tweet per line, mostly French and Dutch.
+    """Generate a folder of files with a tweet per line, mostly French and Dutch.
 
     >>> tweets().is_dir()
     True
@@ -108,7 +108,7 @@ def tweets() -> Path:
 
 
 def file(path: str) -> Path:
-    """Any file of the registry, such as the published result "flatland/top20.tsv".
+    """Return any file of the registry, such as the published result "flatland/top20.tsv".
 
     >>> len(file("flatland/top20.tsv").read_text(encoding="utf-8").splitlines())
     20
@@ -118,7 +118,7 @@ def file(path: str) -> Path:
 
 
 def is_stand_in(path: Path) -> bool:
-    """Is this generated data, for which the published figures do not hold?
+    """Say whether this is generated data, for which the published figures do not hold.
 
     >>> is_stand_in(tweets())
     True
@@ -127,7 +127,7 @@ def is_stand_in(path: Path) -> bool:
 
 
 def labelled(path: Path, name: str) -> str:
-    """What to call the data in a title: `name`, unless it is a stand-in for that.
+    """Return `name` for a title, with a warning if the data is a stand-in.
 
     >>> labelled(Path("pg201.txt"), "Flatland")
     'Flatland'
@@ -145,8 +145,7 @@ def _path(path: str, offline: str) -> Path:
             return obtain(files) / path
         except DataError as error:
             if offline == "error":
-                raise DataError(
-                    f'{error}\nOr go on with generated data: offline="stand-in".'
-                ) from None
+                remedy = 'Or go on with generated data: offline="stand-in".'
+                raise DataError(f"{error}\n{remedy}") from None
             print(f"Using a generated STAND-IN for {name}, so figures will differ. {error}")
         return stand_in_folder(name) / path

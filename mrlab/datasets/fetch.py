@@ -1,4 +1,4 @@
-"""Finding real data on this machine, or downloading it once."""
+"""This module finds real data on this machine, or downloads it once."""
 
 import logging
 import os
@@ -64,7 +64,7 @@ def share(files: Sequence[DataFile], folder: Path) -> None:
 
 
 def download(file: DataFile, folder: Path) -> None:
-    """Pooch writes to a temporary name and checks it, so a bad download leaves nothing."""
+    """Download a file. Pooch checks it under a temporary name, so a bad one leaves nothing."""
     if os.environ.get("MRLAB_OFFLINE", "0").lower() not in ("", "0", "false"):
         raise _unavailable(file, "MRLAB_OFFLINE forbids downloads")
     import pooch
@@ -76,19 +76,21 @@ def download(file: DataFile, folder: Path) -> None:
     target, downloader = folder / file.path, pooch.HTTPDownloader(timeout=_TIMEOUTS)
     try:
         pooch.retrieve(url, f"sha256:{file.sha256}", target.name, target.parent, None, downloader)
+        return
     except requests.HTTPError as error:
         status = getattr(error.response, "status_code", None)
-        busy = " (too many requests, as when a class shares one address; wait a few minutes)"
-        raise _unavailable(file, f"the server answered {status}{busy * (status == 429)}") from None
+        reason = f"the server answered {status}"
+        if status == 429:
+            reason += " (too many requests, as when a class shares one address; wait a few minutes)"
     except requests.exceptions.ChunkedEncodingError:
-        raise _unavailable(file, "the connection was cut") from None
+        reason = "the connection was cut"
     except requests.RequestException:
-        raise _unavailable(file, "the server cannot be reached") from None
+        reason = "the server cannot be reached"
     except ValueError:
         reason = "what came has the wrong checksum (is a Wi-Fi login page in the way?)"
-        raise _unavailable(file, reason) from None
     except OSError as error:
-        raise _unavailable(file, f"it cannot be saved ({error})") from None
+        reason = f"it cannot be saved ({error})"
+    raise _unavailable(file, reason)
 
 
 def _unavailable(file: DataFile, reason: str) -> DataError:

@@ -1,4 +1,4 @@
-"""The list of real data files, each with its address and checksum."""
+"""The registry lists the real data files, each with its address and checksum."""
 
 import hashlib
 import tomllib
@@ -19,7 +19,6 @@ class DataFile:
     url: str
 
     def is_in(self, folder: Path) -> bool:
-        """Is it there, byte for byte?"""
         try:
             return hashlib.sha256((folder / self.path).read_bytes()).hexdigest() == self.sha256
         except OSError:

@@ -1,19 +1,40 @@
-"""Generated data in the layout of each real data set, for when that cannot be had."""
+"""A stand-in is generated data in the layout of a real data set, for when that cannot be had.
 
+Forum posts and tweets are always generated, since the originals are personal data.
+"""
+
+import csv
 import gzip
+import io
 import math
 import random
 import textwrap
-from collections.abc import Callable, Iterator
-from datetime import date, timedelta
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, timedelta
 from itertools import accumulate, product
 from pathlib import Path
+from typing import Any
 
 from mrlab.datasets.fetch import cache_folder
-from mrlab.datasets.look_alikes import Files, forum, tweets
 from mrlab.errors import DataError
 from mrlab.formats.files import STAND_IN_FOLDER
 from mrlab.resources import write_whole
+
+Files = Iterator[tuple[str, bytes]]
+
+_NULL = r"\N"
+_POST_COLUMNS = """id title tagnames author_id body node_type parent_id abs_parent_id added_at score
+state_string last_edited_id last_activity_by_id last_activity_at active_revision_id extra
+extra_ref_id extra_count marked"""
+_POST_KINDS = "question", "answer", "comment"
+_TOPICS = ["loops", "lists", "strings", "recursion", "homework", "unit2", "exam", "dictionaries"]
+
+_FRENCH = """de je la pas le à a et que est un les c'est tu en j'ai mdr pour ça trop vraiment
+toujours tellement aujourd'hui demain maintenant anniversaire après-midi aujourd’hui école
+absolument été déjà"""
+_DUTCH = "de ik het een niet en is je op dat van vandaag eigenlijk misschien aangekomen natuurlijk"
+_PLACES = ["Gent, Oost-Vlaanderen", "Brugge, West-Vlaanderen", "Antwerpen", "Liège", "Bruxelles"]
+_EXTRAS = ["????", "????", "????????", ":)", ";-)", "<3", "#bac", "#weekend", "!!"]
 
 _COMMON = """the of and to a in is that it with as by for not on or but from one all
 line side angle point square circle corner edge shape plane space figure solid triangle
@@ -35,7 +56,7 @@ def stand_in_folder(name: str) -> Path:
     return folder
 
 
-def _lines(lines: Iterator[str] | list[str]) -> bytes:
+def _lines(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -80,8 +101,9 @@ def _movielens(rng: random.Random) -> Files:
     movies = ["movieId,title,genres"]
     for movie, genre in genre_of.items():
         year = rng.randint(1960, 2018)
-        title = f"Stand-in {genre} {movie} ({year})"
-        movies.append(f"{movie},{title if movie % 7 else _quoted(genre, movie, year)},{genre}")
+        title = f"Stand-in {genre} {movie}"
+        title = f"{title} ({year})" if movie % 7 else f'"{title}, The ({year})"'
+        movies.append(f"{movie},{title},{genre}")
     ratings = ["userId,movieId,rating,timestamp"]
     popularity = [1 / (10 + movie) for movie in genre_of]
     for user in range(1, 401):
@@ -91,10 +113,6 @@ def _movielens(rng: random.Random) -> Files:
             ratings.append(f"{user},{movie},{rating},{rng.randint(850_000_000, 1_530_000_000)}")
     yield "movies.csv", _lines(movies)
     yield "ratings.csv", _lines(ratings)
-
-
-def _quoted(genre: str, movie: int, year: int) -> str:
-    return f'"Stand-in {genre} {movie}, The ({year})"'
 
 
 def _matrices(rng: random.Random) -> Files:
@@ -119,6 +137,64 @@ def _pagecounts(rng: random.Random) -> Files:
         yield f"pagecounts-20160801-{hour:02}0000.gz", gzip.compress(_lines(sorted(rows)), mtime=0)
 
 
+def _quoted_tsv(rows: list[list[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+def _forum(rng: random.Random) -> Files:
+    activity = {100_000_000 + 7 * n: rng.paretovariate(0.9) - 1 for n in range(400)}
+    users: list[list[Any]] = [["user_ptr_id", "reputation", "gold", "silver", "bronze"]]
+    for user, level in activity.items():
+        earned = int(min(level, 300) * rng.uniform(20, 150))
+        reputation = 1 + earned if level > 0.4 else 1
+        users.append([user, reputation, reputation // 2000, reputation // 400, reputation // 90])
+    posts: list[list[Any]] = [_POST_COLUMNS.split()]
+    weights = [1 + min(level, 40) for level in activity.values()]
+    question = 0
+    for number, author in enumerate(rng.choices(list(activity), weights, k=2000), 1):
+        kind = rng.choices(_POST_KINDS, [3, 5, 2])[0] if question else "question"
+        if kind == "question":
+            question = number
+        posts.append(_post(rng, number, author, kind, question))
+    yield "forum_users.tsv", _quoted_tsv(users)
+    yield "forum_node.tsv", _quoted_tsv(posts)
+
+
+def _post(rng: random.Random, number: int, author: int, kind: str, question: int) -> list[Any]:
+    topic, asks = rng.choice(_TOPICS), kind == "question"
+    text = f'<p>A generated {kind} about "{topic}".</p>'
+    paragraphs = [text, "<pre>for x in xs:\n\tprint(x)</pre>"]
+    body = "\n".join(paragraphs[: rng.choices([0, 1, 2], [1, 10, 9])[0]])
+    moment = datetime(2012, 2, 1) + timedelta(seconds=number * 3000 + rng.randrange(3000))
+    time = f"{moment:%Y-%m-%d %H:%M:%S}.{str(rng.randrange(1, 10**6)).rstrip('0')}+00"
+    parent = _NULL if asks else question
+    state = rng.choices(["", "(closed)", "(accepted)", "(wiki)"], [20, 1, 2, 1])[0]
+    title, tags = f"Question on {topic}" if asks else "", f"cs101 {topic}"
+    facts = [time, rng.randint(-2, 9), state, _NULL, author, time, number, _NULL, _NULL, 0]
+    return [number, title, tags, author, body, kind, parent, parent, *facts, rng.choice("fft")]
+
+
+def _tweets(rng: random.Random) -> Files:
+    for number in range(3):
+        yield f"tweets-{number}.txt", _lines(_tweet(rng) for _ in range(2000))
+
+
+def _tweet(rng: random.Random) -> str:
+    if rng.random() < 0.06:
+        return f"I'm at Station ({rng.choice(_PLACES)})"
+    vocabulary = (_FRENCH if rng.random() < 0.7 else _DUTCH).split()
+    weights = [1 / rank for rank in range(2, len(vocabulary) + 2)]
+    words = rng.choices(vocabulary, weights, k=rng.randint(3, 12))
+    words[0] = rng.choice([words[0].capitalize(), words[0], words[0].upper()])
+    words[-1] += rng.choice(["", "", ".", "!", "..."])
+    mention = f"@user{rng.randrange(500)}"
+    if rng.random() < 0.3:
+        words.insert(0, mention)
+    return " ".join(words + rng.choices(_EXTRAS, k=rng.randint(0, 2)))
+
+
 _GENERATORS: dict[str, Callable[[random.Random], Files]] = {
     "flatland": _flatland,
     "milan": _milan,
@@ -126,6 +202,6 @@ _GENERATORS: dict[str, Callable[[random.Random], Files]] = {
     "movielens": _movielens,
     "matrices": _matrices,
     "pagecounts": _pagecounts,
-    "forum": forum,
-    "tweets": tweets,
+    "forum": _forum,
+    "tweets": _tweets,
 }

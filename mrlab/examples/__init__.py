@@ -1,4 +1,4 @@
-"""The finished jobs of the lessons, for reuse.
+"""These are the finished jobs of the lessons, for reuse.
 
 >>> import mrlab as mr
 >>> from mrlab.examples import counting

@@ -1,4 +1,4 @@
-"""Word count, the top N, and ways to share the counting among reducers."""
+"""These jobs count words, find the top N, and share the counting among reducers."""
 
 import heapq
 from collections import Counter
@@ -31,7 +31,7 @@ word_count = mr.Job(mapper=clean_words, combiner=total, reducer=total)
 
 
 class TopN(mr.Reducer):
-    """Holds every total until the end. It must be the only reducer, and is no combiner."""
+    """This keeps every total until the end, so it must be the only reducer, and no combiner."""
 
     def setup(self) -> None:
         self.totals: dict[str, int] = {}

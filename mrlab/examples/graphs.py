@@ -1,4 +1,4 @@
-"""Graphs as records (node, (value, neighbours)). Each round passes the neighbours on."""
+"""A graph is records (node, (value, neighbours)). Each round passes the neighbours on."""
 
 import math
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ Node = tuple[float, list[Any]]
 
 
 def as_records(graph: Any, value_of: Any) -> mr.InputFormat:
-    """From a networkx graph, and a function that gives each node its first value."""
+    """Make records of a networkx graph. `value_of` gives each node its first value."""
     return mr.records((node, (value_of(node), sorted(graph[node]))) for node in graph)
 
 

@@ -1,4 +1,4 @@
-"""Joins on the map side and on the reduce side."""
+"""These jobs join on the map side and on the reduce side."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +10,7 @@ from mrlab.examples.sorting import by_first_field, first_field
 
 
 class CountryName(mr.Mapper):
-    """Lines `name id code`, and a cached file "countries" of lines `code name`."""
+    """Join lines `name id code` with a cached file "countries" of lines `code name`."""
 
     def setup(self) -> None:
         lines = self.ctx.cache["countries"].read_text(encoding="utf-8-sig").splitlines()

@@ -1,4 +1,4 @@
-"""k-means on points, three ways. The centres are in ctx.conf["state"], as a list."""
+"""These jobs run k-means in three ways. The centres are a list in ctx.conf["state"]."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -105,5 +105,5 @@ large_k = mr.Pipeline(
 
 
 def once_per_share(points: Any, shares: int) -> list[mr.InputFormat]:
-    """The input of `large_k`: all the points, once for each share of the centres."""
+    """Make the input of `large_k`: all the points, once for each share of the centres."""
     return [mr.records(points, name=f"{share} of {shares}") for share in range(shares)]

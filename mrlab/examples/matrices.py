@@ -1,4 +1,4 @@
-"""Sparse matrices, and comparing all pairs."""
+"""These jobs multiply sparse matrices, and compare all pairs."""
 
 from collections.abc import Iterable
 from itertools import combinations, product
@@ -10,7 +10,7 @@ from mrlab.examples.counting import total
 
 
 class MatrixMarket(mr.InputFormat):
-    """Records ((i, j), value), with the mirror images that a symmetric file leaves out."""
+    """Read records ((i, j), value), with the mirror images that a symmetric file omits."""
 
     def read(self, source: Any) -> Emits:
         top = (record for record in source.whole_file().lines() if record[1].strip())

@@ -1,4 +1,4 @@
-"""Means that are safe to combine, because a count travels with every sum."""
+"""These means are safe to combine, because a count travels with every sum."""
 
 from collections.abc import Iterable
 from datetime import date

@@ -1,4 +1,4 @@
-"""Movies as sparse unit vectors, clustered by cosine, with and without canopies."""
+"""These jobs cluster movies, as sparse unit vectors, by cosine, with and without canopies."""
 
 import math
 from collections import defaultdict
@@ -93,7 +93,7 @@ members = mr.Job(mapper=membership, reducer=most_typical_first)
 
 
 def audience_distance(first: Collection[int], second: set[int]) -> float:
-    """Cheap, for it needs only who rated and not how: 0 for the same users, 1 for none shared."""
+    """Return 0 for the same users and 1 for none shared. It is cheap, as it needs no ratings."""
     shared = len(second.intersection(first))
     return 1 - shared / (len(first) + len(second) - shared)
 

@@ -1,4 +1,4 @@
-"""The most requested pages of the English Wikipedia, from lines of hourly counts."""
+"""These jobs find the most requested pages of the English Wikipedia in hourly counts."""
 
 from collections.abc import Iterator
 from typing import Any

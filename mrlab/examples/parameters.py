@@ -1,4 +1,4 @@
-"""Jobs that use their context: properties, the cache, counters and seeded chance."""
+"""These jobs use their context: properties, the cache, counters and seeded chance."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -54,7 +54,7 @@ sample = mr.Job(mapper=one_in_ten, reducers=0, may_vary="sample")
 
 
 def java_floats(seed: int) -> Iterator[float]:
-    """What `new java.util.Random(seed).nextFloat()` gives, call after call."""
+    """Yield what `new java.util.Random(seed).nextFloat()` gives, call after call."""
     state = seed ^ 0x5DEECE66D
     while True:
         state = (state * 0x5DEECE66D + 11) % 2**48

@@ -1,4 +1,4 @@
-"""Letting the shuffle sort: all of the keys, or the values of each."""
+"""These jobs let the shuffle sort all of the keys, or the values of each."""
 
 from collections.abc import Iterable
 from typing import Any

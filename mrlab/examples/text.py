@@ -1,4 +1,4 @@
-"""An inverted index, words that occur together, and three ways to count tweets."""
+"""These jobs build an inverted index, find words that occur together, and count tweets."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ from mrlab.examples.sorting import by_first_field
 
 
 def nonword_tokens(offset: int, line: str) -> Emits:
-    """As Java's `line.split("\\W+")`, empty tokens and all."""
+    """Split as Java's `line.split("\\W+")` does, which keeps some empty tokens."""
     tokens = re.split(r"\W+", line, flags=re.ASCII)
     while line and tokens and not tokens[-1]:
         tokens.pop()

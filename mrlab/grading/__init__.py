@@ -1,4 +1,4 @@
-"""Exercises that check themselves. Only `mrlab.grading.teach` needs nbgrader."""
+"""These exercises check themselves. Only `mrlab.grading.teach` needs nbgrader."""
 
 from mrlab.grading.exercises import Exercises, load
 from mrlab.grading.job_problem import job_problem

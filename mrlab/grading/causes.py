@@ -1,4 +1,4 @@
-"""The likely cause of a wrong output, judged by how it differs from the right one."""
+"""This module guesses the cause of a wrong output from how it differs from the right one."""
 
 from collections.abc import Sequence
 
@@ -8,20 +8,21 @@ from mrlab.writables.closeness import close, unmatched
 
 
 def likely_cause(actual: Sequence[Pair], expected: Sequence[Pair]) -> str:
-    """
+    """Name the likely mistake of a job.
+
     >>> likely_cause([("a", "1")], [("a", 1)])
     'A number is still text: convert it with int or float'
     """
     if not actual:
         return "The job emits nothing here"
-    if unmatched(actual, expected) == ([], []):
+    extra_pairs, lost_pairs = unmatched(actual, expected)
+    if not extra_pairs and not lost_pairs:
         return "The pairs are right, but their order is not"
     if sorted(map(_as_text, actual)) == sorted(map(_as_text, expected)):
         return "A number is still text: convert it with int or float"
     if unmatched([(value, key) for key, value in actual], expected) == ([], []):
         return "Keys and values are swapped"
     got, wanted = ({identity(key): value for key, value in side} for side in (actual, expected))
-    extra_pairs, lost_pairs = unmatched(actual, expected)
     if not lost_pairs and unmatched(extra_pairs, expected)[0] == extra_pairs:
         return "Some pairs should have been left out"
     if not extra_pairs:

@@ -1,4 +1,4 @@
-"""An assignment's notebook: the cells that come from its problems, and the student's copy."""
+"""This module makes an assignment's cells from its problems, and the student's copy."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ An answer may be an `mr.Job` or an `mr.Pipeline`."""
 
 
 def derived(seed: str, *purpose: str) -> str:
-    """Seeds that reveal neither each other nor the course's."""
+    """Derive a seed that reveals neither the course's seed nor any other."""
     return hashlib.sha256(" ".join([seed, *purpose]).encode()).hexdigest()[:16]
 
 
@@ -36,12 +36,12 @@ def variant_of(seed: str) -> str:
 
 
 def problem_file(notebook: Path) -> Path:
-    """`03-combiners.ipynb` has its problems in `problems_03_combiners.py`."""
+    """Find a notebook's problems: `03-combiners.ipynb` has `problems_03_combiners.py`."""
     return notebook.with_name(f"problems_{re.sub(r'[^A-Za-z0-9]', '_', notebook.stem)}.py".lower())
 
 
 def _nbformat() -> Any:
-    """Importing it takes a second, which `mrlab run` should not wait for."""
+    """Import nbformat late, for it takes a second, which `mrlab run` should not wait for."""
     import nbformat
 
     return nbformat
@@ -56,7 +56,7 @@ def write(notebook: Any, path: Path) -> None:
 
 
 def refreshed(path: Path, seed: str) -> Any:
-    """The source notebook in step with its problems. What was written by hand is kept."""
+    """Bring the source notebook into step with its problems. Cells written by hand are kept."""
     notebook = read(path) if path.exists() else _nbformat().v4.new_notebook()
     notebook.metadata.update(kernelspec=_KERNEL)
     old = {cell.get("id"): cell for cell in notebook.cells}
@@ -64,23 +64,23 @@ def refreshed(path: Path, seed: str) -> Any:
     cells = []
     for cell in notebook.cells:
         fresh = new.pop(cell.get("id"), None)
-        if (
-            fresh is None and role_of(cell) == "answer"
-        ):  # its problem has gone, but not its solution
-            cell.metadata.pop("mrlab")
-        by_hand = not role_of(cell) or is_edited(cell)
-        cells += [cell] if by_hand else [fresh] if fresh else []
+        if fresh is None and role_of(cell) == "answer":
+            cell.metadata.pop("mrlab")  # its problem has gone, but its solution stays
+        if not role_of(cell) or is_edited(cell):
+            cells.append(cell)
+        elif fresh:
+            cells.append(fresh)
     notebook.cells = cells + list(new.values())
     return notebook
 
 
 def role_of(cell: Any) -> str:
-    """One of given, answer and check, or nothing if the cell does not come from a problem."""
+    """Return "given", "answer" or "check", or "" if the cell does not come from a problem."""
     return str(cell.metadata.get("mrlab", {}).get("role", ""))
 
 
 def is_edited(cell: Any) -> bool:
-    """Has a generated cell been changed by hand, outside its solution?"""
+    """Say whether a generated cell has been changed by hand, outside its solution."""
     return bool(role_of(cell) and cell.metadata.mrlab["made"] != _digest(cell.source))
 
 
@@ -89,7 +89,7 @@ def _digest(source: str) -> str:
 
 
 def _points(problem: Problem, old: Any) -> float:
-    """Those set in nbgrader's toolbar win."""
+    """Return a problem's points. Those set in nbgrader's toolbar win."""
     given = old.metadata.get("nbgrader", {}).get("points") if old else None
     return problem.points if given is None or given == old.metadata.mrlab["points"] else given
 
@@ -101,7 +101,7 @@ def _generated(path: Path, seed: str, old: dict[str, Any]) -> list[Any]:
     setup = f"import mrlab as mr\nfrom mrlab.grading import load\n\nexercises = {loading}"
     prefix = derived(path.stem)[:6]  # so that a renamed notebook can be known by its cell ids
     has_jobs = any(isinstance(each, JobProblem) for each in exercises.problems.values())
-    how = _HOW + _HOW_FOR_JOBS * has_jobs
+    how = _HOW + _HOW_FOR_JOBS if has_jobs else _HOW
     cells = [
         _cell(f"{prefix}-title", "markdown", f"# {exercises.title.strip()}\n\n{how}"),
         _cell(f"{prefix}-setup", "code", setup),
@@ -131,9 +131,8 @@ def _answer(problem: Problem, old: Any) -> str:
         lambda m: f"{m[1]} = {constants[m[1]]!r}  # of this course" if m[1] in constants else m[0],
         found[0] if found else "### BEGIN SOLUTION\n### END SOLUTION",
     )
-    starter = problem.starter_code()
     # The student's lines come after the starter, so that they replace it.
-    return f"{starter}\n\n{solution}"
+    return f"{problem.starter_code()}\n\n{solution}"
 
 
 def _cell(id: str, kind: str, source: str, role: str = "given", **about: Any) -> Any:
@@ -147,5 +146,5 @@ def _cell(id: str, kind: str, source: str, role: str = "given", **about: Any) ->
 
 
 def for_students(source: str) -> str:
-    """A cell without its solution and hidden tests, as nbgrader releases it."""
+    """Remove a cell's solution and hidden tests, as nbgrader does for a release."""
     return _HIDDEN.sub("", _SOLUTION.sub(rf"\1{STUB}", source))

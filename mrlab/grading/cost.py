@@ -1,4 +1,4 @@
-"""Whether a right job is also cheap, and shares out its work."""
+"""This module says whether a right job is also cheap, and shares out its work."""
 
 from collections.abc import Sequence
 
@@ -17,15 +17,13 @@ def over_par(runs: Sequence[Run], input_bytes: int, par: float) -> Excess | None
     shuffled = sum(run.counters["Reduce shuffle bytes"] for run in runs)
     if shuffled <= par * input_bytes:
         return None
-    return (
-        "The job shuffles more than it needs to",
-        f"It shuffles {shuffled:,} bytes for {input_bytes:,} of input, and par is "
-        f"{int(par * input_bytes):,}.",
-    )
+    figures = f"It shuffles {shuffled:,} bytes for {input_bytes:,} of input"
+    allowed = int(par * input_bytes)
+    return "The job shuffles more than it needs to", f"{figures}, and par is {allowed:,}."
 
 
 def bottleneck(runs: Sequence[Run], lines: int, input_bytes: int) -> Excess | None:
-    """Later jobs may gather what the first has made small. The first must spread it."""
+    """Find work that is not spread. A later job may gather what the first has made small."""
     shuffling = [run for run in runs if run.trace.job.reducers]
     for number, run in enumerate(shuffling):
         calls, pairs = run.trace.of(t.ReduceCall), run.counters["Reduce input records"]

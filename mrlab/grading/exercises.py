@@ -1,4 +1,4 @@
-"""What an assignment's cells call: check, hint and example, and in hidden tests, mark."""
+"""An assignment's cells call check, hint and example, and its hidden tests call mark."""
 
 import sys
 import types
@@ -23,7 +23,7 @@ TOO_SLOW = "The job does not end in time"
 
 
 class Exercises:
-    """The problems of one assignment, with one course's parameters.
+    """These are the problems of one assignment, with one course's parameters.
 
     >>> from mrlab.resources import course_folder
     >>> exercises = load(course_folder("exercises") / "01-first-jobs/problems_01_first_jobs.py")
@@ -56,7 +56,7 @@ class Exercises:
             print("There are no more hints.")
 
     def example(self, name: str) -> Any:
-        """The statement's input, to run a job on; or for a query, a session that knows it."""
+        """Return the statement's input for a job, or for a query a session that knows it."""
         problem = self[name]
         if isinstance(problem, QueryProblem):
             return problem.session(problem.example())
@@ -67,7 +67,7 @@ class Exercises:
         return text({file: lines for file, lines in texts.items() if file not in problem.cached})
 
     def cache(self, name: str) -> dict[str, Any]:
-        """The statement's cached files, for `job.replace(cache=...)`."""
+        """Return the statement's cached files, for `job.replace(cache=...)`."""
         problem = self[name]
         if not isinstance(problem, JobProblem):
             return {}
@@ -77,7 +77,7 @@ class Exercises:
     def judge(
         self, name: str, answer: Any, secret: str | None = None, pool: WorkerPool | None = None
     ) -> Verdict:
-        """`secret` seeds hidden inputs. A `pool` that is given is left open for the next call."""
+        """Judge an answer. `secret` seeds hidden inputs, and a given `pool` is left open."""
         problem, verdict = self[name], Verdict(NOT_ATTEMPTED)
         if answer is not ...:
             try:
@@ -103,7 +103,7 @@ class Exercises:
 
 
 def load(path: str | Path, variant: str = PRACTICE) -> Exercises:
-    """The problems that a Python file defines. `variant` picks their parameters.
+    """Load the problems that a Python file defines. `variant` picks their parameters.
 
     >>> from mrlab.resources import course_folder
     >>> exercises = load(course_folder("exercises") / "01-first-jobs/problems_01_first_jobs.py")

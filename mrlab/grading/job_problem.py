@@ -1,46 +1,23 @@
-"""A problem whose answer is a job: its inputs, its expected pairs and its statement."""
+"""A job problem is one whose answer is a job. This module writes its statement."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from textwrap import fill
 from typing import Any
 
 from mrlab.backends.pool import WorkerPool
 from mrlab.grading.cost import MAP_TASKS
-from mrlab.grading.judging import LARGE, Judge
-from mrlab.grading.table_problem import TableProblem
-from mrlab.grading.tables import Layout
+from mrlab.grading.judging import Judge
+from mrlab.grading.table_problem import LARGE, JobOptions
 from mrlab.grading.verdict import Verdict
 
 
-@dataclass(frozen=True, kw_only=True)
-class JobProblem(TableProblem):
-    """The options are described in docs/teaching.md."""
-
-    cached: Sequence[str] = ()
-    par: float | None = None
-    gathers: bool = False
-    practice: bool = False
-    with_format: bool = False
-    rule: Callable[..., str | None] | None = None
-
-    @cached_property
-    def layout(self) -> Layout:
-        if self.practice:
-            return Layout(" ", {name: list(fields) for name, fields in self.files.items()})
-        return Layout.seeded(self.files, self.rng("layout"))
-
+class JobProblem(JobOptions):
     def constants(self) -> dict[str, Any]:
         if self.practice:
             return super().constants()
         columns = {name.upper(): order for name, order in self.layout.columns.items()}
         return {"SEPARATOR": self.layout.separator, **columns, **super().constants()}
-
-    @property
-    def narrows(self) -> bool:
-        return not self.cached
 
     def statement(self) -> str:
         tables, parts = self.example(), [super().statement()]
@@ -48,7 +25,7 @@ class JobProblem(TableProblem):
             layout = self.layout.separator.join(self.layout.columns[name])
             where = f'`ctx.cache["{name}"]`' if name in self.cached else f"the file `{name}`"
             parts.append(f"A line of {where} is `{layout}`:\n\n```text\n{text}```")
-        pairs = self.expected(tables) if self.ordered else sorted(self.expected(tables), key=repr)
+        pairs = self.in_order(self.expected(tables))
         order = "in this order" if self.ordered else "in any order"
         # The last digits of a float sum differ between versions of Python, and the text must not.
         shown = re.sub(r"\d+\.\d{11,}", lambda digits: str(round(float(digits[0]), 9)), repr(pairs))
@@ -62,14 +39,16 @@ class JobProblem(TableProblem):
                 f"**Par:** on up to {LARGE} lines in {MAP_TASKS} splits, shuffle at most "
                 f"{self.par:.0%} as many bytes as the input has."
             )
-        return "\n\n".join(parts + ["**Par:** shuffle nothing."] * (self.par == 0))
+        elif self.par == 0:
+            parts.append("**Par:** shuffle nothing.")
+        return "\n\n".join(parts)
 
     def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         return Judge(self, answer, secret, pool).verdict()
 
 
 def job_problem(**options: Any) -> Callable[[Callable[..., Any]], JobProblem]:
-    """Makes a problem of a plain function from rows to the expected pairs.
+    """Make a problem of a plain function from rows to the expected pairs.
 
     >>> @job_problem(files={"days": {"city": ["oslo", "lima"], "degrees": range(30)}})
     ... def hottest(days):

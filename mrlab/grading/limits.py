@@ -1,4 +1,4 @@
-"""Stops an endless loop. It uses no alarm signal, since Windows has none."""
+"""The time limit stops an endless loop. It uses no alarm signal, since Windows has none."""
 
 import _thread
 import signal
@@ -14,7 +14,7 @@ class TooSlowError(Exception):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """The limit is on processor time, so that a busy machine costs nobody a mark."""
+    """Limit a block's processor time, so that a busy machine costs nobody a mark."""
     deadline, done, fired = time.process_time() + seconds, threading.Event(), threading.Event()
 
     def watch() -> None:

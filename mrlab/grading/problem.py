@@ -1,4 +1,4 @@
-"""What all problems share: a statement, hints, and parameters that depend on the course."""
+"""Every problem has a statement, hints, and parameters that depend on the course."""
 
 import inspect
 import random
@@ -36,11 +36,11 @@ class Problem:
         return {name: drawn(source, self.rng(name)) for name, source in self.parameters.items()}
 
     def constants(self) -> dict[str, Any]:
-        """What a model solution needs to know of this course."""
+        """Return what a model solution needs to know of this course."""
         return {name.upper(): value for name, value in self.values.items()}
 
     def filled(self, template: str) -> str:
-        """With `$name` replaced by each constant, so that braces in code need no escaping."""
+        """Replace each `$name` by its constant. Unlike `format`, this leaves braces alone."""
         constants = {name.lower(): value for name, value in self.constants().items()}
         return Template(inspect.cleandoc(template)).safe_substitute(constants)
 
@@ -51,5 +51,5 @@ class Problem:
         return self.filled(self.starter) or f"{self.name} = ..."
 
     def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
-        """On the public inputs, or on the hidden ones that `secret` seeds."""
+        """Judge an answer on the public inputs, or on the hidden ones that `secret` seeds."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Problems about a given job: predict what it does, or find the schedule that breaks it."""
+"""A puzzle asks to predict what a given job does, or to find a schedule that breaks it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from mrlab.backends.pool import WorkerPool
 from mrlab.checker.words import pairs_text
 from mrlab.engine.runtime.schedule import Schedule
 from mrlab.errors import MapReduceError
-from mrlab.errors.messages import brief, listed
+from mrlab.errors.messages import listed
 from mrlab.grading.problem import Problem
-from mrlab.grading.verdict import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
+from mrlab.grading.verdict import NOT_ATTEMPTED, RIGHT, WRONG, Verdict, wrong_type
 from mrlab.writables.closeness import close, unmatched
 
 
@@ -29,7 +29,7 @@ class Puzzle(Problem):
 
 
 class Prediction(Puzzle):
-    """`given` makes a `run`, and the specification reads the figures off it."""
+    """A prediction asks for the figures that the specification reads off the given `run`."""
 
     def truth(self) -> dict[str, Any]:
         return dict(self.specification(self.variables()["run"]))
@@ -53,7 +53,7 @@ class Prediction(Puzzle):
 
 
 class Breaking(Puzzle):
-    """`given` makes a `job` and its `data`. The specification is the wrong output to reach.
+    """This puzzle asks how the given `job` and `data` can give the specified wrong output.
 
     The answer is a schedule or, if `given` also makes a `cluster`, a script of faults.
     """
@@ -66,13 +66,11 @@ class Breaking(Puzzle):
         return list(self.specification(**self.values))
 
     def statement(self) -> str:
-        wanted = (
-            "the cluster's `faults`, as one string," if self._on_cluster else "an `mr.Schedule`"
-        )
-        return (
-            f"{super().statement()}\n\nWrite {wanted} under which the output is exactly "
-            f"`{self.target()}`."
-        )
+        wanted = "an `mr.Schedule`"
+        if self._on_cluster:
+            wanted = "the cluster's `faults`, as one string,"
+        task = f"Write {wanted} under which the output is exactly `{self.target()}`."
+        return f"{super().statement()}\n\n{task}"
 
     def _output(self, answer: Any) -> list[Any]:
         given = self.variables()  # afresh, for the job may change them
@@ -84,8 +82,7 @@ class Breaking(Puzzle):
     def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         noun, form = ("script", "a string") if self._on_cluster else ("schedule", "an mr.Schedule")
         if not isinstance(answer, str | list | tuple if self._on_cluster else Schedule):
-            details = [f"It is {brief(answer)}."]
-            return Verdict(WRONG, cause=f"The answer must be {form}", details=details)
+            return wrong_type(answer, form)
         try:
             output = self._output(answer)
         except MapReduceError as error:
@@ -99,7 +96,7 @@ class Breaking(Puzzle):
 
 
 def prediction(**options: Any) -> Callable[[Callable[..., Any]], Prediction]:
-    """Makes a problem of a function that reads figures off the `run` that is `given`.
+    """Make a problem of a function that reads figures off the `run` that is `given`.
 
     >>> @prediction(given="data = mr.text('a'); run = mr.Job().run(data)")
     ... def calls(run):
@@ -112,7 +109,7 @@ def prediction(**options: Any) -> Callable[[Callable[..., Any]], Prediction]:
 
 
 def breaking(**options: Any) -> Callable[[Callable[..., Any]], Breaking]:
-    """Makes a problem of a function that gives a wrong output of the `job` that is `given`.
+    """Make a problem of a function that gives a wrong output of the `job` that is `given`.
 
     >>> given = "job = mr.Job(reducer=lambda key, values: [(key, next(values))]); "
     >>> given += "data = mr.records([('a', 1), ('a', 2)])"

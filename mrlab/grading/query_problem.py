@@ -1,9 +1,8 @@
-"""A problem whose answer is a Hive query or a Pig script."""
+"""A query problem is one whose answer is a Hive query or a Pig script."""
 
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -15,14 +14,12 @@ from mrlab.errors import JobError, MapReduceError
 from mrlab.errors.messages import brief, many
 from mrlab.formats.folders import TemporaryFolder
 from mrlab.grading import cost
-from mrlab.grading.judging import LARGE, MEDIUM, SMALL, laid_out
-from mrlab.grading.table_problem import TableProblem
+from mrlab.grading.table_problem import LARGE, MEDIUM, SMALL, TableProblem
 from mrlab.grading.tables import Layout, Rows, drawn
-from mrlab.grading.verdict import NOT_ATTEMPTED, OVER_PAR, RIGHT, WRONG, Verdict
+from mrlab.grading.verdict import NOT_ATTEMPTED, OVER_PAR, RIGHT, WRONG, Verdict, wrong_type
 from mrlab.writables.closeness import close, unmatched
 
 if TYPE_CHECKING:
-    from mrlab.relational.result import Result
     from mrlab.relational.session import Session
 
 _CORRECT = 0.8  # of the points; the rest is for cost
@@ -43,17 +40,13 @@ class QueryProblem(TableProblem):
         if self.language not in _TYPES:
             raise JobError(f'language is "Hive" or "Pig", not {brief(self.language)}.')
 
-    @cached_property
-    def layout(self) -> Layout:
-        return Layout(",", {name: list(fields) for name, fields in self.files.items()})
-
     def _type_of(self, source: Any) -> str:
         rng = self.rng("type")
         values = (drawn(getattr(source, "values", source), rng) for _ in range(1000))
         return _TYPES[self.language][type(next(value for value in values if value is not None))]
 
     def definitions(self) -> str:
-        """The statements that come before the answer."""
+        """Write the statements that come before the answer."""
         lines = []
         for name, fields in self.files.items():
             between = " " if self.language == "Hive" else ":"
@@ -67,23 +60,21 @@ class QueryProblem(TableProblem):
         return "\n".join(lines)
 
     def _texts(self, tables: Rows) -> dict[str, str]:
-        return self.layout.texts(tables, null=r"\N" * (self.language == "Hive"))
+        null = r"\N" if self.language == "Hive" else ""
+        return Layout.plain(self.files, ",").texts(tables, null)
 
-    def session(self, tables: Rows, **options: Any) -> "Session":
-        """A warehouse or a shell that knows these tables."""
-        return self._session_in(TemporaryFolder(), tables, **options)
-
-    def _session_in(self, folder: TemporaryFolder, tables: Rows, **options: Any) -> "Session":
+    def session(self, tables: Rows, folder: Any = None, **options: Any) -> "Session":
+        """Make a warehouse or a shell that knows these tables, in a temporary folder."""
         from mrlab import hive, pig
 
+        folder = folder or TemporaryFolder()
         for name, text in self._texts(tables).items():
             (folder.path / name).mkdir(parents=True)
             (folder.path / name / "rows").write_bytes(text.encode())
-        session = (
-            hive.Warehouse(folder.path / ".warehouse", **options)
-            if self.language == "Hive"
-            else pig.Grunt(**options)
-        )
+        if self.language == "Hive":
+            session: Session = hive.Warehouse(folder.path / ".warehouse", **options)
+        else:
+            session = pig.Grunt(**options)
         weakref.finalize(session, lambda: folder.remove())  # the files last as long as it does
         session.execute(self.definitions(), {name: folder.path / name for name in tables})
         return session
@@ -97,30 +88,26 @@ class QueryProblem(TableProblem):
             f"```sql\n{self.definitions()}\n```",
             *(f"If `{name}` holds\n\n```text\n{t}```" for name, t in self._texts(tables).items()),
             f"then the rows are, in {'this' if self.ordered else 'any'} order:",
-            f"```text\n{fill(repr(self._listed(self.expected(tables))), 90)}\n```",
+            f"```text\n{fill(repr(self.in_order(self.expected(tables))), 90)}\n```",
             f"To try it, run `exercises.example({self.name!r}).execute({self.name})`. Being right "
             f"earns {_CORRECT:.0%}. **Par**, for the rest: {many(self.jobs, 'job')}.",
         ]
         return "\n\n".join(parts)
 
-    def _listed(self, rows: list[Any]) -> list[Any]:
-        return rows if self.ordered else sorted(rows, key=repr)
-
     def _same(self, rows: list[Any], expected: list[Any]) -> bool:
         return close(rows, expected) if self.ordered else unmatched(rows, expected) == ([], [])
 
     def _run(self, script: str, tables: Rows, schedule: Schedule) -> tuple[list[Any], int]:
-        """The last statement's rows, and the number of jobs that all have run."""
+        """Return the last statement's rows, and the number of jobs that all have run."""
         folder = TemporaryFolder()
-        session = self._session_in(folder, tables, schedule=schedule, reducers=3, trace=False)
+        session = self.session(tables, folder, schedule=schedule, reducers=3, trace=False)
         with Replay([]).protected(), side_effects_refused(folder.path):  # a script may STORE
-            results: list[Result] = list(session.results(script))
+            results = list(session.results(script))
         return results[-1].rows if results else [], sum(len(each.runs) for each in results)
 
     def judge(self, answer: Any, secret: str | None, pool: WorkerPool) -> Verdict:
         if not isinstance(answer, str):
-            details = [f"It is {brief(answer)}."]
-            return Verdict(WRONG, cause="The answer must be a string", details=details)
+            return wrong_type(answer, "a string")
         if not answer.strip():
             return Verdict(NOT_ATTEMPTED)
         sizes = [self.tables(size, secret) for size in (SMALL, MEDIUM, LARGE)]
@@ -140,18 +127,14 @@ class QueryProblem(TableProblem):
         return Verdict(OVER_PAR, _CORRECT, "It runs more jobs than it needs to", reasons, details)
 
     def _wrong(self, script: str, tables: Rows, rows: list[Any]) -> Verdict:
-        expected = self.expected(tables)
-        case = {name: text.splitlines() for name, text in self._texts(tables).items()}
-        for name, shown in ("expected", expected), ("your rows", rows):
-            case[name] = list(map(repr, self._listed(shown)))
-        cause = self._known_slip(script, tables, rows) or _likely_cause(rows, expected)
-        reasons = ["Correctness: wrong on some input."]
-        return Verdict(WRONG, 0, cause, reasons, case=laid_out("An input that fails:", case))
-
-    def _known_slip(self, script: str, tables: Rows, rows: list[Any]) -> str | None:
         large = self.tables(LARGE)
         outputs = (tables, rows), (large, self._run(script, large, Schedule())[0])
-        return self.matching_slip(outputs, self._same)
+        slip = self.matching_slip(outputs, self._same)
+        cause = slip or _likely_cause(rows, self.expected(tables))
+        files = {name: text.splitlines() for name, text in self._texts(tables).items()}
+        case = self.laid_out(tables, files, {"your rows": self.reprs(rows)})
+        case = f"An input that fails:\n{case}"
+        return Verdict(WRONG, 0, cause, ["Correctness: wrong on some input."], case=case)
 
 
 def _likely_cause(rows: list[Any], expected: list[Any]) -> str:
@@ -168,7 +151,7 @@ def _likely_cause(rows: list[Any], expected: list[Any]) -> str:
 
 
 def query_problem(**options: Any) -> Callable[[Callable[..., Any]], QueryProblem]:
-    """Makes a problem of a plain function from tables to the expected rows.
+    """Make a problem of a plain function from tables to the expected rows.
 
     >>> @query_problem(language="Pig", jobs=1, files={"days": {"city": ["oslo", "lima"]}})
     ... def cities(days):

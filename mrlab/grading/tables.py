@@ -1,4 +1,4 @@
-"""Seeded input: rows for a specification, and the same rows as lines for a job."""
+"""Seeded input is rows for a specification, and the same rows as lines for a job."""
 
 import random
 from collections import namedtuple
@@ -14,7 +14,7 @@ _SEPARATORS = [",", ";", "|", ":", "/", "~", "#", "@", "::", "||", "&", "="]
 
 @dataclass(frozen=True)
 class Unique:
-    """A column in which no value comes twice. The table is as short as that needs.
+    """This is a column in which no value comes twice. The table is as short as that needs.
 
     >>> files = {"towns": {"name": Unique(["oslo", "lima"]), "people": range(100)}}
     """
@@ -27,7 +27,7 @@ def drawn(source: Source, rng: random.Random) -> Any:
 
 
 def narrowed(files: Mapping[str, Mapping[str, Any]], rng: random.Random) -> dict[str, Any]:
-    """The same files with fewer values to choose from, so that a few rows have repeats."""
+    """Give the files fewer values to choose from, so that a few rows have repeats."""
     everywhere = [name for fields in files.values() for name in fields]
 
     def fewer(name: str, source: Any) -> Any:
@@ -44,7 +44,7 @@ def narrowed(files: Mapping[str, Mapping[str, Any]], rng: random.Random) -> dict
 
 
 def draw_rows(fields: Mapping[str, Source | Unique], size: int, rng: random.Random) -> list[Any]:
-    """Named tuples. The last field, `ref`, is a serial number that no specification needs."""
+    """Draw named tuples. The last field, `ref`, is a number that no specification needs."""
     unique = [len(source.values) for source in fields.values() if isinstance(source, Unique)]
     size = min([size, *(count - count // 5 for count in unique)])  # some are left out, for joins
     columns = [
@@ -60,7 +60,7 @@ def draw_rows(fields: Mapping[str, Source | Unique], size: int, rng: random.Rand
 
 @dataclass(frozen=True)
 class Layout:
-    """How one course writes its files."""
+    """A layout says how one course writes its files."""
 
     separator: str
     columns: dict[str, list[str]]  # by file name
@@ -69,6 +69,10 @@ class Layout:
     def seeded(cls, files: Mapping[str, Mapping[str, Any]], rng: random.Random) -> "Layout":
         orders = {name: rng.sample([*f, "ref"], len(f) + 1) for name, f in files.items()}
         return cls(rng.choice(_SEPARATORS), orders)
+
+    @classmethod
+    def plain(cls, files: Mapping[str, Mapping[str, Any]], separator: str) -> "Layout":
+        return cls(separator, {name: list(fields) for name, fields in files.items()})
 
     def lines(self, name: str, rows: Sequence[Any], null: str = "None") -> list[str]:
         fields = ([getattr(row, column) for column in self.columns[name]] for row in rows)

@@ -1,7 +1,8 @@
-"""What a check says about one answer."""
+"""A verdict is what a check says about one answer."""
 
 from dataclasses import dataclass, field
 
+from mrlab.errors.messages import brief
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import bold
 
@@ -11,7 +12,7 @@ FRAGILE, OVER_PAR = "right but fragile", "right but over par"
 
 @dataclass(repr=False)
 class Verdict:
-    """`details`, `table` and `case` may quote the input. `cause` and `reasons` never do."""
+    """A verdict's `details`, `table` and `case` may quote the input, and the rest never."""
 
     state: str
     share: float = 0.0  # of the problem's points
@@ -25,17 +26,16 @@ class Verdict:
 
     def sketch(self) -> Sketch:
         cause = f" {self.cause}." if self.cause else ""
-        return Sketch(
-            self.about,
-            [bold(f"{self.state.capitalize()}."), cause],
-            lead=self.details,
-            tables=[self.table] if self.table else [],
-            notes=[self.hint],
-            code=self.case,
-        )
+        sentence = [bold(f"{self.state.capitalize()}."), cause]
+        tables = [self.table] if self.table else []
+        return Sketch(self.about, sentence, tables, [self.hint], lead=self.details, code=self.case)
 
     def __repr__(self) -> str:
         return self.sketch().text()
 
     def _repr_html_(self) -> str:
         return self.sketch().html()
+
+
+def wrong_type(answer: object, wanted: str) -> Verdict:
+    return Verdict(WRONG, cause=f"The answer must be {wanted}", details=[f"It is {brief(answer)}."])

@@ -1,1 +1,1 @@
-"""The instructor's side: a course folder in nbgrader's layout, graded in a sandbox."""
+"""The instructor's side keeps a course in nbgrader's layout, and grades it in a sandbox."""

@@ -1,4 +1,4 @@
-"""Grading a whole class, and keeping nbgrader's gradebook up to date."""
+"""This module grades a whole class, and keeps nbgrader's gradebook up to date."""
 
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from mrlab.grading.teach.submission import GRADED, HandIn
 
 @dataclass
 class Row:
-    """One submission as the gradebook has it, with manual marks."""
+    """A row is one submission as the gradebook has it, with manual marks."""
 
     submission: HandIn
     score: float | None
@@ -30,19 +30,19 @@ class Row:
 
 
 def submissions(course: Course) -> tuple[list[HandIn], list[str]]:
-    """Those for the course's assignments, and what else lies in `submitted/`."""
-    found, strays, known = [], [], course.assignments()
+    """List the submissions for the course's assignments, and all else in `submitted/`."""
+    found, others, known = [], [], course.assignments()
     for student in subfolders(course.root / "submitted"):
         for path in sorted(student.iterdir()):
             if path.name in known and path.is_dir() and not path.is_symlink():
                 found.append(HandIn(course, student.name, path.name))
             elif not path.name.startswith("."):
-                strays.append(f"{student.name}/{path.name}")
-    return found, strays
+                others.append(f"{student.name}/{path.name}")
+    return found, others
 
 
 def grade_all(waiting: list[HandIn], sandbox: Sandbox, workers: int | None) -> None:
-    """Each result is stored as it comes, so an interrupted batch can be taken up again."""
+    """Grade the submissions. Each result is stored at once, so a batch can be resumed."""
     with ThreadPoolExecutor(workers or cpu_count()) as pool:
         futures = [pool.submit(_grade, submission, sandbox) for submission in waiting]
         try:
@@ -63,7 +63,7 @@ def _grade(submission: HandIn, sandbox: Sandbox) -> None:
 
 
 def is_current(submission: HandIn, seconds: float | None = None) -> bool:
-    """Takes over the stored result. One that timed out is run again under another limit."""
+    """Load the stored result and say whether it holds. A timeout holds only for its limit."""
     try:
         current = submission.recall()
     except OSError:  # grading it will say what cannot be read
@@ -90,7 +90,7 @@ def refuse_unreleased(course: Course, gradebook: Any, assignments: set[str]) -> 
 
 
 def entered(submission: HandIn, gradebook: Any) -> Row:
-    """Enters the automatic marks. Manual ones are another column, which is never touched."""
+    """Enter the automatic marks. Manual ones are another column, which is never touched."""
     student, assignment = submission.student, submission.assignment
     gradebook.update_or_create_student(student)
     with gradebook.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-made entry
@@ -109,10 +109,10 @@ def entered(submission: HandIn, gradebook: Any) -> Row:
     status = submission.status
     if complete != (status == GRADED):
         status = "graded by hand" if complete else "needs manual marks"
-    status += " (out of date)" * submission.is_stale
-    if submission.was_resubmitted and any(
-        grade.manual_score is not None for notebook in entry.notebooks for grade in notebook.grades
-    ):
+    if submission.is_stale:
+        status += " (out of date)"
+    grades = (grade for notebook in entry.notebooks for grade in notebook.grades)
+    if submission.was_resubmitted and any(grade.manual_score is not None for grade in grades):
         status += " (resubmitted: check the manual marks)"
     late = bool(entry.total_seconds_late or imported(submission).get("late"))
     score = round(sum(filter(None, scores.values())), 2) if complete else None
@@ -120,7 +120,7 @@ def entered(submission: HandIn, gradebook: Any) -> Row:
 
 
 def imported(submission: HandIn) -> dict[str, Any]:
-    """What the learning platform's zip said of it."""
+    """Return what the learning platform's zip said of a submission."""
     return read_record(submission.folder() / ".lms.json") or {}
 
 
@@ -132,7 +132,7 @@ def _timestamp(submission: HandIn) -> dict[str, Any]:
 
 
 def missing(course: Course, rows: list[Row], gradebook: Any) -> dict[str, list[str]]:
-    """For each assignment that anyone has handed in, the known students who have not."""
+    """List, for each assignment that anyone has handed in, the students who have not."""
     students = {student.id for student in gradebook.students}
     students |= {folder.name for folder in subfolders(course.root / "submitted")}
     handed_in: dict[str, set[str]] = {}

@@ -1,4 +1,4 @@
-"""The `mrlab course` commands."""
+"""These are the `mrlab course` commands."""
 
 import importlib.util
 import os
@@ -23,9 +23,8 @@ _ASSIGNMENT = click.option("--assignment", help="The name of its folder in DIR/s
 def course() -> None:
     """For instructors: make a course, and grade it."""
     if not importlib.util.find_spec("nbgrader"):
-        raise CourseError(
-            'This needs the extra `teach`. In mrlab\'s folder: pip install ".[teach]"'
-        )
+        remedy = 'In mrlab\'s folder: pip install ".[teach]"'
+        raise CourseError(f"This needs the extra `teach`. {remedy}")
     # nbgrader runs the program `alembic`, which is not on the path unless the venv is activated.
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
 
@@ -59,9 +58,9 @@ def import_submissions(folder: Path, archive: Path, assignment: str | None) -> N
     """Unpack a zip from Canvas or Moodle into DIR/submitted."""
     from mrlab.grading.teach.lms_import import import_zip
 
-    result = import_zip(Course.open(folder), archive, assignment)
-    _say([f"Skipped {entry}" for entry in result.skipped])
-    click.echo(f"{len(result.folders)} submissions are in {folder / 'submitted'}.")
+    count, skipped = import_zip(Course.open(folder), archive, assignment)
+    _say([f"Skipped {entry}" for entry in skipped])
+    click.echo(f"{count} submissions are in {folder / 'submitted'}.")
 
 
 @course.command()
@@ -89,17 +88,14 @@ def grade(
     chosen = [course.assignment(assignment)] if assignment else course.assignments()
     sandbox = Sandbox([course.root], not no_sandbox, time_limit)
     sandbox.probe()
-    found, strays = batch.submissions(course)
+    found, others = batch.submissions(course)
     with course.gradebook() as gradebook:
         batch.refuse_unreleased(course, gradebook, {s.assignment for s in found})
-        waiting = [
-            s
-            for s in found
-            if (not batch.is_current(s, time_limit) or force) and s.assignment in chosen
-        ]
+        due = [s for s in found if not batch.is_current(s, time_limit) or force]
+        waiting = [s for s in due if s.assignment in chosen]
         batch.grade_all(waiting, sandbox, workers)
         _write_results(course, [batch.entered(s, gradebook) for s in found], gradebook)
-    _say([f"Not a folder of an assignment, so not graded: submitted/{name}" for name in strays])
+    _say([f"Not a folder of an assignment, so not graded: submitted/{name}" for name in others])
     click.echo(
         f"{len(waiting)} run now, {len(found)} submitted in all. "
         f"See grades.csv, report.html and feedback/ in {folder}."

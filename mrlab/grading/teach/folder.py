@@ -1,4 +1,4 @@
-"""A course's folder: its secret seed, its sources and the copies that are released."""
+"""A course's folder holds its secret seed, its sources and the copies that are released."""
 
 import json
 import logging
@@ -33,7 +33,7 @@ c.GenerateFeedback.preprocessors = [
 
 
 def read_record(path: Path) -> dict[str, Any] | None:
-    """One of our JSON files, or None if it is missing or damaged."""
+    """Read one of our JSON files, or return None if it is missing or damaged."""
     try:
         record = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
@@ -46,13 +46,15 @@ def write_record(path: Path, **record: Any) -> None:
 
 
 def subfolders(folder: Path) -> list[Path]:
-    found = folder.iterdir() if folder.is_dir() else ()
+    if not folder.is_dir():
+        return []
+    found = folder.iterdir()
     return sorted(path for path in found if path.is_dir() and not path.name.startswith((".", "__")))
 
 
 @contextmanager
 def _undone_on_failure(release: Path, *sources: Path) -> Iterator[None]:
-    """nbgrader deletes the released folder before it finds out whether it can make a new one."""
+    """Restore the files on failure, for nbgrader deletes a release before it makes a new one."""
     files = [*release.rglob("*"), *sources]
     before = {path: path.read_bytes() for path in files if path.is_file()}
     try:
@@ -80,13 +82,12 @@ class Course:
 
     @classmethod
     def create(cls, folder: Path) -> "Course":
-        if taken := [
-            n for n in ("course.json", "source", "nbgrader_config.py") if (folder / n).exists()
-        ]:
-            raise CourseError(
-                f"{folder} has a {taken[0]} already, and nothing was changed. After edits, run "
-                "`mrlab course release`."
-            )
+        for name in "course.json", "source", "nbgrader_config.py":
+            if (folder / name).exists():
+                raise CourseError(
+                    f"{folder} has a {name} already, and nothing was changed. After edits, run "
+                    "`mrlab course release`."
+                )
         if set(str(folder.resolve())) & set("[*?"):
             raise CourseError(f"nbgrader cannot work in a path with [, * or ?: {folder.resolve()}")
         course = cls(folder.resolve(), secrets.token_hex(16))
@@ -102,10 +103,9 @@ class Course:
         return [folder.name for folder in subfolders(self.root / "source")]
 
     def assignment(self, name: str) -> str:
-        if name not in self.assignments():
-            raise CourseError(
-                f"There is no assignment {name!r}.{suggestion(name, self.assignments(), 0.4)}"
-            )
+        known = self.assignments()
+        if name not in known:
+            raise CourseError(f"There is no assignment {name!r}.{suggestion(name, known, 0.4)}")
         return name
 
     def sources(self, assignment: str) -> list[Path]:
@@ -134,15 +134,13 @@ class Course:
         return edited
 
     def is_in_step(self, assignment: str) -> bool:
-        """Do its notebooks still say what its problems ask?"""
+        """Say whether the assignment's notebooks still say what its problems ask."""
         paths = self._generated_sources(assignment)
         return all(path.exists() and self._refreshed(path) == cells.read(path) for path in paths)
 
     def _generated_sources(self, assignment: str) -> list[Path]:
-        paths = {
-            self.root / "source" / assignment / f"{assignment}.ipynb",
-            *self.sources(assignment),
-        }
+        usual = self.root / "source" / assignment / f"{assignment}.ipynb"
+        paths = {usual, *self.sources(assignment)}
         return sorted(path for path in paths if cells.problem_file(path).exists())
 
     def _refreshed(self, path: Path) -> Any:
@@ -177,7 +175,6 @@ class Course:
                 "edit, and put new problems into a new assignment. Its notebooks are as they were."
             )
         if not result["success"]:
-            reasons = [line for line in result["log"].split("\n") if "Error: " in line]
-            raise CourseError(
-                f"nbgrader cannot release {assignment}. {(reasons or [result['log']])[-1]}"
-            )
+            errors = [line for line in result["log"].split("\n") if "Error: " in line]
+            reason = errors[-1] if errors else result["log"]
+            raise CourseError(f"nbgrader cannot release {assignment}. {reason}")

@@ -1,5 +1,6 @@
-"""Fills in the gradebook of Canvas, or the grading worksheet of Moodle."""
+"""This module fills in the gradebook of Canvas, or the grading worksheet of Moodle."""
 
+import codecs
 import csv
 import io
 import re
@@ -53,7 +54,7 @@ class Sheet:
         return found[0] if found else ""
 
     def column(self, assignment: str, chosen: str | None) -> int:
-        """Canvas heads a column with the assignment's name there, and its number."""
+        """Find the grade's column, which Canvas heads with the assignment's name and number."""
         if self.is_moodles:
             return self.header.index("grade")
         names = self.lines[self.top]
@@ -76,7 +77,7 @@ class Sheet:
 
 
 def fill_in(rows: list[Row], path: Path, output: Path, column: str | None) -> tuple[int, list[str]]:
-    """Returns how many grades were filled in, and notes. Scores are scaled to the sheet's."""
+    """Fill in the scores, scaled to the sheet's maximum. Return their number, and notes."""
     sheet = Sheet.read(path)
     target = sheet.column(rows[0].submission.assignment, column)
     filled, notes, waiting = 0, [f"The column is {sheet.lines[sheet.top][target]}."], list(rows)
@@ -94,23 +95,21 @@ def fill_in(rows: list[Row], path: Path, output: Path, column: str | None) -> tu
         waiting = [other for other in waiting if other is not row]
     if len(waiting) == len(rows):
         raise CourseError(f"None of the submissions is in {path}. Is it this assignment's sheet?")
-    mark = "\ufeff" * path.read_bytes().startswith("\ufeff".encode())
-    write_whole(output, (mark + as_csv(sheet.lines, sheet.delimiter)).encode())
+    encoding = "utf-8-sig" if path.read_bytes().startswith(codecs.BOM_UTF8) else "utf-8"
+    write_whole(output, as_csv(sheet.lines, sheet.delimiter).encode(encoding))
     return filled, notes + [f"{row.submission.student}: not in the sheet" for row in waiting]
 
 
 def _row_for(line: list[str], sheet: Sheet, rows: list[Row]) -> Row | None:
-    """By the number in the imported zip, or for other submissions by a login. Never by name."""
+    """Find a submission by its number in the imported zip, or else by login, never by name."""
     sender = "moodle" if sheet.is_moodles else "canvas", sheet.id_of(line)
     logins = {sheet.get(line, name).lower() for name in _LOGINS}
     logins |= {login.partition("@")[0] for login in logins} | {sheet.get(line, "id")}
     for row in rows:
-        record = imported(row.submission)
-        if (
-            (record["lms"], record["id"]) == sender
-            if record
-            else row.submission.student.lower() in logins
-        ):
+        if record := imported(row.submission):
+            if (record["lms"], record["id"]) == sender:
+                return row
+        elif row.submission.student.lower() in logins:
             return row
     return None
 

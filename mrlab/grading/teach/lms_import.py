@@ -1,13 +1,13 @@
-"""Unpacks the zip of submissions that Canvas or Moodle hands out."""
+"""This module unpacks the zip of submissions that Canvas or Moodle hands out."""
 
 import re
 import shutil
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from mrlab.errors import CourseError
 from mrlab.grading import cells
@@ -26,36 +26,24 @@ _NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Sender:
+class Sender(NamedTuple):
     lms: str
     name: str
     id: str
 
 
-@dataclass
-class Import:
-    folders: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-
-
-def import_zip(course: Course, path: Path, assignment: str | None = None) -> Import:
-    result = Import()
-    files, late = _read(path, result.skipped)
+def import_zip(course: Course, path: Path, assignment: str | None) -> tuple[int, list[str]]:
+    """Store the submissions. Return their number, and the entries that were skipped."""
+    skipped: list[str] = []
+    files, late = _read(path, skipped)
     if not files:
         raise CourseError(f"No file in {path} is named as Canvas or Moodle name submissions.")
     masters = [(a, cells.read(s)) for a in course.assignments() for s in course.sources(a)]
-    known = {
-        sender: {
-            a
-            for content in own.values()
-            for a, master in masters
-            if likeness(cells_in(content) or [], master)
-        }
-        for sender, own in files.items()
-    }
     # A zip is one assignment. Whoever sent something else gets a status for this one.
-    votes = Counter(name for names in known.values() for name in sorted(names))
+    votes: Counter[str] = Counter()
+    for own in files.values():
+        sent = [cells_in(content) or [] for content in own.values()]
+        votes.update(sorted({a for a, master in masters for s in sent if likeness(s, master)}))
     if not assignment and not votes:
         raise CourseError(f"No notebook in {path} is one of this course's. Pass --assignment.")
     usual = course.assignment(assignment or votes.most_common(1)[0][0])
@@ -64,8 +52,7 @@ def import_zip(course: Course, path: Path, assignment: str | None = None) -> Imp
         folder = _folder(course, sender, usual, namesakes[_slug(sender.name)] > 1)
         _store(course, folder, own)
         write_record(folder / ".lms.json", lms=sender.lms, id=sender.id, late=sender in late)
-        result.folders.append(folder.parent.name)
-    return result
+    return len(files), skipped
 
 
 def _read(path: Path, skipped: list[str]) -> tuple[dict[Sender, dict[str, bytes]], set[Sender]]:
@@ -92,7 +79,8 @@ def _read(path: Path, skipped: list[str]) -> tuple[dict[Sender, dict[str, bytes]
                     files[sender]["too-large.txt"] = entry.filename.encode()
                 else:
                     files[sender][name] = archive.read(entry)
-                late |= {sender} if match.groupdict().get("late") else set()
+                if match.groupdict().get("late"):
+                    late.add(sender)
     except (zipfile.BadZipFile, RuntimeError) as error:
         raise CourseError(f"Cannot unpack {path}: {error}.") from None
     return files, late
@@ -104,28 +92,23 @@ def _slug(name: str) -> str:
 
 
 def _folder(course: Course, sender: Sender, assignment: str, has_namesake: bool) -> Path:
-    submitted, numbered = course.root / "submitted", f"{_slug(sender.name)}-{sender.id}"
-    owners = {
-        student.name: (record.get("lms"), record.get("id"))
-        for student in subfolders(submitted)
-        if (record := read_record(student / assignment / ".lms.json"))
-    }
-    earlier = [name for name, owner in owners.items() if owner == (sender.lms, sender.id)]
-    unclear = sender.lms == "canvas" or has_namesake or _slug(sender.name) in owners
-    return (
-        submitted
-        / (earlier[0] if earlier else numbered if unclear else _slug(sender.name))
-        / assignment
-    )
+    submitted, name = course.root / "submitted", _slug(sender.name)
+    needs_number = sender.lms == "canvas" or has_namesake
+    for student in subfolders(submitted):
+        if record := read_record(student / assignment / ".lms.json"):
+            if (record.get("lms"), record.get("id")) == (sender.lms, sender.id):
+                return student / assignment
+            needs_number |= student.name == name
+    return submitted / (f"{name}-{sender.id}" if needs_number else name) / assignment
 
 
 def _store(course: Course, folder: Path, files: dict[str, bytes]) -> None:
-    """An earlier, different submission is moved to `replaced/`."""
+    """Write a submission's files. An earlier, different one is moved to `replaced/`."""
     there = {p.name: p.is_file() and p.read_bytes() for p in folder.glob("[!.]*")}
     if there and there != files:
-        shelf = course.root / "replaced" / folder.parent.name
-        shelf.mkdir(parents=True, exist_ok=True)
-        places = (shelf / f"{folder.name}-{number}" for number in count(1))
+        replaced = course.root / "replaced" / folder.parent.name
+        replaced.mkdir(parents=True, exist_ok=True)
+        places = (replaced / f"{folder.name}-{number}" for number in count(1))
         shutil.move(folder, next(place for place in places if not place.exists()))
     for name, content in files.items():
         write_whole(folder / name, content)

@@ -1,4 +1,4 @@
-"""From what a student handed in to the notebook that is run: their cells, and our tests."""
+"""This module builds the notebook that is run, from the student's cells and our tests."""
 
 import copy
 import json
@@ -16,16 +16,16 @@ LARGEST = 50 * 2**20  # bytes in a submitted file
 
 
 class NotGradedError(Exception):
-    """Its text is the submission's status."""
+    """The submission cannot be graded, and the message becomes its status."""
 
 
 def cell_id(cell: Any) -> str:
-    """nbgrader's id, which a copied cell keeps, or else Jupyter's."""
+    """Return nbgrader's id, which a copied cell keeps, or else Jupyter's."""
     return str(cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") or cell.get("id", ""))
 
 
 def cells_in(content: bytes) -> list[dict[str, str]] | None:
-    """The id, type and source of each cell, or None if this is no notebook."""
+    """Return the id, type and source of each cell, or None if this is no notebook."""
     try:
         return [
             {"id": cell_id(cell), "type": cell["cell_type"], "source": "".join(cell["source"])}
@@ -40,36 +40,37 @@ def likeness(submitted: Iterable[dict[str, str]], master: Any) -> int:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Never through a link, which could lead to the instructor's files."""
+    """List the files at any depth. Links are left out, as they could lead to private files."""
     found = []
     for path in sorted(folder.iterdir()):
         if not path.is_symlink() and not path.name.startswith((".", "__")):
-            found += files_in(path) if path.is_dir() else [path] * path.is_file()
+            if path.is_dir():
+                found += files_in(path)
+            elif path.is_file():
+                found.append(path)
     return found
 
 
 def submitted_cells(folder: Path, master: Any) -> list[dict[str, str]]:
-    """Those of the notebook that is this assignment, whatever it is called."""
+    """Return the cells of the notebook that is this assignment, whatever it is called."""
     paths = [path for path in files_in(folder) if ".ipynb" in path.name.lower()]
     if not paths:
         raise NotGradedError("no notebook")
     if any(path.stat().st_size > LARGEST for path in paths):
         raise NotGradedError(f"notebook over {LARGEST >> 20} MB")
-    read = {path: cells_in(path.read_bytes()) for path in paths}
+    read = [cells_in(path.read_bytes()) for path in paths]
     blanks = {cells.for_students(cell.source) for cell in master.cells}
-    fitting = {p: found for p, found in read.items() if found and likeness(found, master)}
+    fitting = [found for found in read if found and likeness(found, master)]
     # A blank copy may lie beside the real one, even under the right name.
-    worked = {
-        p: found for p, found in fitting.items() if any(c["source"] not in blanks for c in found)
-    }
-    if not worked and None in read.values():
+    worked = [found for found in fitting if any(cell["source"] not in blanks for cell in found)]
+    if not worked and None in read:
         raise NotGradedError("corrupt notebook")
     if not fitting:
         raise NotGradedError("wrong notebook")
-    choices = worked or fitting
-    if len({json.dumps(found) for found in choices.values()}) > 1:
+    first, *others = worked or fitting
+    if any(other != first for other in others):
         raise NotGradedError("several notebooks")
-    return next(iter(choices.values()))
+    return first
 
 
 def is_protected(cell: Any) -> bool:
@@ -78,24 +79,25 @@ def is_protected(cell: Any) -> bool:
 
 
 def assembled(submitted: list[dict[str, str]], master: Any) -> Any:
-    """The student's cells in their order, with the master's protected cells put back.
+    """Return the student's cells in their order, with the master's protected cells put back.
 
     A test runs as soon as its answer is complete, so later problems may reuse any variable.
     """
     known = {cell_id(cell): cell for cell in master.cells}
-    own = _without_blank_copies(submitted, known)
+    # An untouched copy of an answer cell would undo the answer.
+    answered = {cell["id"] for cell in submitted if not _is_blank(cell, known)}
+    own = [cell for cell in submitted if not (_is_blank(cell, known) and cell["id"] in answered)]
     last = {cell["id"]: n for n, cell in enumerate(own)}
-    after: dict[
-        int, list[Any]
-    ] = {}  # the cells to put back, by the student's cell that they follow
+    after: dict[int, list[Any]] = {}  # the cells to put back after each of the student's
     place = -1  # of the answer before
     for cell in master.cells:
         id = cell_id(cell)
         if is_protected(cell):
-            is_test = cell.metadata.nbgrader.get("grade")
-            place = _end_of_answer(own, place, cell, known) if is_test else place
+            if cell.metadata.nbgrader.get("grade"):
+                place = _end_of_answer(own, place, cell, known)
             after.setdefault(place, []).append(cell)
-            place += [following["id"] for following in own[place + 1 : place + 2]] == [id]
+            if place + 1 < len(own) and own[place + 1]["id"] == id:
+                place += 1
         elif id in last:
             place = last[id]
         elif cell.metadata.get("nbgrader"):  # a deleted answer still needs its place in the marks
@@ -114,16 +116,8 @@ def assembled(submitted: list[dict[str, str]], master: Any) -> Any:
     return copy.deepcopy(notebook)
 
 
-def _without_blank_copies(
-    submitted: list[dict[str, str]], known: dict[str, Any]
-) -> list[dict[str, str]]:
-    """An untouched copy of an answer cell would undo the answer."""
-    answered = {cell["id"] for cell in submitted if not _is_blank(cell, known)}
-    return [cell for cell in submitted if not (_is_blank(cell, known) and cell["id"] in answered)]
-
-
 def _end_of_answer(own: list[dict[str, str]], place: int, test: Any, known: dict[str, Any]) -> int:
-    """At the student's copy of the test, unless their own cells after it go on with the answer."""
+    """Find the student's copy of the test, or their last cell that goes on with the answer."""
     copies = (n for n in range(place + 1, len(own)) if own[n]["id"] == cell_id(test))
     found, name = next(copies, place), test.metadata.get("mrlab", {}).get("problem")
     later = range(found + 1, len(own))

@@ -1,4 +1,4 @@
-"""What grading writes: grades.csv, a page of feedback for each submission, and a class report."""
+"""Grading writes grades.csv, a page of feedback for each submission, and a class report."""
 
 import csv
 import html
@@ -23,7 +23,7 @@ _STATES = RIGHT, OVER_PAR, FRAGILE, WRONG, NOT_ATTEMPTED
 
 
 def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
-    """A spreadsheet would run a cell that looks like a formula, so such a cell gets a quote.
+    """Write CSV. A cell that a spreadsheet would run as a formula gets a quote in front.
 
     >>> as_csv([["=1+1", "-2.5", "-"]])
     "'=1+1,-2.5,-\\r\\n"
@@ -46,9 +46,8 @@ def write_grades(rows: list[Row], path: Path) -> None:
 def write_feedback(row: Row) -> None:
     submission = row.submission
     total = row.status if row.score is None else f"{row.score:g} of {row.max_score:g} points"
-    head = Sketch(
-        submission.student, [bold(submission.assignment), f": {total}"], lead=row.comments
-    )
+    sentence: Rich = [bold(submission.assignment), f": {total}"]
+    head = Sketch(submission.student, sentence, lead=row.comments)
     marks = [_feedback(mark, row.scores.get(mark.cell)) for mark in submission.marks]
     path = submission.folder("feedback") / f"{submission.assignment}.html"
     _write_page(path, f"Feedback on {submission.assignment}", [head, *marks])
@@ -57,7 +56,7 @@ def write_feedback(row: Row) -> None:
 def _feedback(mark: Mark, score: float | None) -> Sketch:
     if score is None:
         return Sketch(mark.name, ["To be marked by hand."])
-    by_hand = ["The mark was set by hand."] * (score != mark.score)
+    by_hand = [] if score == mark.score else ["The mark was set by hand."]
     verdict = " ".join(f"{part[0].upper()}{part[1:]}." for part in (mark.state, mark.cause) if part)
     sentence: Rich = [bold(f"{score:g} of {mark.points:g}. "), verdict]
     return Sketch(mark.name, sentence, lead=mark.reasons + by_hand, code=mark.details)
@@ -70,7 +69,7 @@ def write_report(rows: list[Row], missing: dict[str, list[str]], path: Path) -> 
 
 
 def attention(rows: list[Row], missing: list[str]) -> list[str]:
-    """The lines about one assignment that an instructor has to act on."""
+    """List what an instructor has to act on in one assignment."""
     late = [row.submission.student for row in rows if row.late]
     lines = [f"{row.submission.student}: {row.status}" for row in rows if row.status != GRADED]
     return lines + [f"{k}: {', '.join(v)}" for k, v in (("Late", late), ("Missing", missing)) if v]
@@ -100,10 +99,8 @@ def _distribution(scores: list[float], most: float) -> Table:
 def _states(marks: list[Mark]) -> Table:
     counts = Counter((mark.name, mark.state) for mark in marks)
     names = dict.fromkeys(mark.name for mark in marks)
-    rows: list[list[Rich]] = [
-        [[x] for x in (n, *(str(counts[n, s]) for s in _STATES))] for n in names
-    ]
-    return Table(["problem", *_STATES], rows)
+    rows = [[name, *(str(counts[name, state]) for state in _STATES)] for name in names]
+    return Table(["problem", *_STATES], [[[text] for text in row] for row in rows])
 
 
 def _misconceptions(marks: list[Mark]) -> Table:

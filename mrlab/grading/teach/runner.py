@@ -1,4 +1,4 @@
-"""Inside the sandbox: runs one notebook's cells, and writes a line of JSON for each.
+"""The runner runs one notebook's cells in the sandbox, and writes a line of JSON for each.
 
 It gets its steps on standard input. Marks never depend on what the notebook displays.
 """
@@ -28,14 +28,14 @@ _KEPT = 2000  # characters of a cell's output
 
 class _Shell(InteractiveShell):
     def enable_gui(self, gui: Any = None) -> None:
-        """`%matplotlib inline` asks for this."""
+        """Do nothing when `%matplotlib inline` asks for a GUI."""
 
     def ask_exit(self) -> None:
-        """And `exit()` for this."""
+        """Do nothing when a cell calls `exit()`."""
 
 
 class _Head(io.StringIO):
-    """Keeps only the start of what is written."""
+    """This stream keeps only the start of what is written."""
 
     def write(self, text: str) -> int:
         super().write(text[: max(0, _KEPT - self.tell())])
@@ -67,15 +67,14 @@ class Session:
         return {"error": f"{type(error).__name__}: {error}"[:300]} if error else {}
 
     def test(self, step: dict[str, Any]) -> dict[str, Any]:
-        """An ordinary test cell of nbgrader: it passes, fails, or ends with its points."""
+        """Run an ordinary test cell of nbgrader, which passes, fails, or ends with its points."""
         shown: list[Any] = []
         hook, self.shell.displayhook = self.shell.displayhook, shown.append
         try:
             with time_limit(_CELL_SECONDS):
                 tree = ast.parse(self.shell.transform_cell(step["source"]))
-                last = (
-                    tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-                )
+                ends_in_value = tree.body and isinstance(tree.body[-1], ast.Expr)
+                last = tree.body.pop() if ends_in_value else None
                 exec(compile(tree, "test", "exec"), self.shell.user_ns)
                 shown.append(last and eval(ast.unparse(last), self.shell.user_ns))
         except (Exception, SystemExit) as error:  # its message may quote a hidden test
@@ -86,7 +85,7 @@ class Session:
         return {"share": points / step["points"] if step["points"] else 1}
 
     def mark(self, step: dict[str, Any]) -> dict[str, Any]:
-        """The share comes from hidden inputs, and the details only from public ones."""
+        """Mark an answer on hidden inputs. The details come only from public ones."""
         assert self.exercises is not None
         name = step["problem"]
         answer = self.shell.user_ns.get(name, ...)
@@ -112,20 +111,20 @@ def _limit_resources() -> None:
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.buffer.read())
+    request = json.loads(sys.stdin.buffer.read())
     results = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    shutil.copytree(order["files"], "work")
+    shutil.copytree(request["files"], "work")
     os.chdir("work")
     folder = os.getcwd()
-    exercises = load(order["problems"], order["variant"]) if order["problems"] else None
+    exercises = load(request["problems"], request["variant"]) if request["problems"] else None
     sys.path.append(folder)
     _limit_resources()
     print("{}", file=results)  # all is ready: what fails from here on is the notebook's doing
     with ExitStack() as stack:
         session = Session(exercises, stack)
         try:
-            for step in order["steps"]:
+            for step in request["steps"]:
                 print(json.dumps(session.step(step)), file=results)
         except MemoryError:
             session.shell.user_ns.clear()

@@ -1,4 +1,4 @@
-"""Runs a submission in a process of its own, by default inside bubblewrap."""
+"""The sandbox runs a submission in a process of its own, by default inside bubblewrap."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -40,33 +41,31 @@ class Sandbox:
     stop: threading.Event = field(default_factory=threading.Event)
 
     def probe(self) -> None:
-        """bubblewrap can be installed and still be unable to start."""
+        """Check that bubblewrap starts, since it can be installed and still be unable to."""
         if not self.enabled:
             return
         if not shutil.which("bwrap"):
             raise CourseError(_REMEDY.format("bwrap is not installed."))
         with tempfile.TemporaryDirectory() as files:
-            command = [*self._walls(files), sys.executable, "-P", "-c", "import mrlab"]
-            result = subprocess.run(
-                command, capture_output=True, text=True, env=_environment("/tmp")
-            )
+            command = [*self._bwrap_command(files), sys.executable, "-P", "-c", "import mrlab"]
+            env = _environment("/tmp")
+            result = subprocess.run(command, capture_output=True, text=True, env=env)
         if result.returncode:
             raise CourseError(_REMEDY.format(result.stderr.strip()[-300:]))
 
-    def run(self, files: str, order: dict[str, Any]) -> list[dict[str, Any]]:
-        """A result for each step of the order. `files` are copied to where the notebook runs."""
+    def run(self, files: str, request: dict[str, Any]) -> list[dict[str, Any]]:
+        """Return a result for each step. `files` are copied to where the notebook runs."""
         command = [sys.executable, "-P", "-m", "mrlab.grading.teach.runner"]
         with (
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
             tempfile.TemporaryFile() as steps,
             tempfile.TemporaryFile() as results,
         ):
-            steps.write(
-                json.dumps({**order, "files": "/files" if self.enabled else files}).encode()
-            )
+            request = {**request, "files": "/files" if self.enabled else files}
+            steps.write(json.dumps(request).encode())
             steps.seek(0)
             process = subprocess.Popen(
-                [*self._walls(files), *command] if self.enabled else command,
+                [*self._bwrap_command(files), *command] if self.enabled else command,
                 stdin=steps,
                 stdout=results,
                 stderr=subprocess.DEVNULL,
@@ -76,7 +75,7 @@ class Sandbox:
             )
             self._wait(process)
             results.seek(0)
-            return _parsed(results.read(2**24), len(order["steps"]))
+            return _parsed(results.read(2**24), len(request["steps"]))
 
     def _wait(self, process: "subprocess.Popen[bytes]") -> None:
         deadline = time.monotonic() + self.seconds
@@ -89,45 +88,36 @@ class Sandbox:
         finally:
             kill_with_children(process)
 
-    def _walls(self, files: str) -> list[str]:
-        """Only the system's programs, Python and mrlab are visible, and all are read-only."""
+    def _bwrap_command(self, files: str) -> list[str]:
+        """Make the command that shows only system programs, Python and mrlab, all read-only."""
         python = [sys.base_prefix, sys.prefix, *site.getsitepackages(), site.getusersitepackages()]
         visible = [*_SYSTEM, *python, str(_PACKAGE)]
-        walls = [
-            shutil.which("bwrap") or "bwrap",
-            "--unshare-all",
-            "--die-with-parent",
-            "--new-session",
-            "--cap-drop",
-            "ALL",
-        ]
-        walls += ["--proc", "/proc", "--dev", "/dev"]
+        command = [shutil.which("bwrap") or "bwrap"]
+        command += ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        command += ["--proc", "/proc", "--dev", "/dev"]
         for scratch in "/tmp", "/dev/shm":
-            walls += ["--size", _SCRATCH, "--tmpfs", scratch]
+            command += ["--size", _SCRATCH, "--tmpfs", scratch]
         for folder in visible:
-            walls += ["--ro-bind-try", folder, folder]
+            command += ["--ro-bind-try", folder, folder]
         for alias in self._aliases(visible):
-            walls += ["--tmpfs", alias, "--remount-ro", alias]
-        walls += ["--ro-bind", files, "/files", "--remount-ro", "/dev", "--remount-ro", "/"]
-        return [*walls, "--chdir", "/tmp", "--"]
+            command += ["--tmpfs", alias, "--remount-ro", alias]
+        command += ["--ro-bind", files, "/files", "--remount-ro", "/dev", "--remount-ro", "/"]
+        return [*command, "--chdir", "/tmp", "--"]
 
     def _aliases(self, visible: list[str]) -> list[str]:
-        """Where private folders would show through the visible ones."""
+        """List the places where private folders would show through the visible ones."""
         private = [p.resolve() for p in (*self.private, _PACKAGE / "course_files" / "exercises")]
-        return sorted(
-            {
-                str(Path(folder, path.relative_to(real)))
-                for folder in visible
-                for path in private
-                if path.is_dir() and path.is_relative_to(real := Path(folder).resolve())
-            }
-        )
+        aliases = set()
+        for folder, path in product(visible, private):
+            if path.is_dir() and path.is_relative_to(real := Path(folder).resolve()):
+                aliases.add(str(Path(folder, path.relative_to(real))))
+        return sorted(aliases)
 
 
 def _environment(home: str) -> dict[str, str]:
-    """Nothing of the instructor's, who may keep passwords there."""
+    """Make an environment without the instructor's variables, which may hold passwords."""
     return {
-        **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
+        **{name: value for name, value in os.environ.items() if name == "SYSTEMROOT"},
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], home),
         **dict.fromkeys(
             ["MRLAB_OFFLINE", "PYTHONUTF8", "OMP_NUM_THREADS", "MALLOC_ARENA_MAX"], "1"

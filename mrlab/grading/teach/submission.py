@@ -1,4 +1,4 @@
-"""Grading one student's assignment, unless that has been done already."""
+"""This module grades one student's assignment, unless that has been done already."""
 
 import hashlib
 import shutil
@@ -22,7 +22,7 @@ GRADED = "graded"
 
 @dataclass
 class Mark:
-    """For one graded cell. The score is None if a person has to give it."""
+    """A mark is for one graded cell. The score is None if a person has to give it."""
 
     notebook: str
     cell: str
@@ -49,7 +49,7 @@ class HandIn:
         return self.course.root / step / self.student / self.assignment
 
     def recall(self) -> bool:
-        """Take over the stored result. True if neither the work nor the source has changed."""
+        """Load the stored result, and say whether the work and the source are unchanged."""
         if not (record := read_record(self.folder("autograded") / "mrlab.json")):
             return False
         fingerprint = self._fingerprint()
@@ -68,18 +68,17 @@ class HandIn:
         except NotGradedError as reason:
             self.status, self.marks = f"not graded: {reason}", []
         marks = [asdict(mark) for mark in self.marks]
-        record = {"fingerprint": fingerprint, "status": self.status, "marks": marks}
-        write_record(
-            self.folder("autograded") / "mrlab.json", resubmitted=self.was_resubmitted, **record
-        )
+        record: dict[str, Any] = {"resubmitted": self.was_resubmitted, "fingerprint": fingerprint}
+        record |= {"status": self.status, "marks": marks}
+        write_record(self.folder("autograded") / "mrlab.json", **record)
 
     def _files(self) -> list[tuple[Path, Path]]:
-        """Each with its folder. The source's come last, and so replace the student's."""
+        """List each file with its folder. The source's come last, and replace the student's."""
         folders = self.folder(), self.course.root / "source" / self.assignment
         return [(folder, path) for folder in folders for path in notebooks.files_in(folder)]
 
     def _fingerprint(self) -> list[str]:
-        """Of the student's files, and of all else that decides the marks."""
+        """Make one hash of the student's files, and one of all else that decides the marks."""
         own, ours = hashlib.sha256(), hashlib.sha256(f"{__version__} {self.course.seed}".encode())
         for folder, path in self._files():
             with path.open("rb") as file:
@@ -97,14 +96,14 @@ class HandIn:
         copy = self.folder("autograded") / source.name
         cells.write(notebook, copy)  # to be read by hand, even if it cannot be run
         problems = cells.problem_file(source)
-        order = {
+        request = {
             "problems": problems.name if problems.exists() else None,
             "variant": cells.variant_of(self.course.seed),
             "steps": [self._step(cell, source) for cell in code],
         }
         with tempfile.TemporaryDirectory() as files:
             self._copy_files(Path(files))
-            results = dict(zip(map(id, code), sandbox.run(files, order), strict=True))
+            results = dict(zip(map(id, code), sandbox.run(files, request), strict=True))
         marks = _marks(source.stem, notebook, master, results)
         cells.write(notebook, copy)
         return marks
@@ -126,7 +125,7 @@ class HandIn:
 
 
 def _marks(name: str, notebook: Any, master: Any, results: dict[int, dict[str, Any]]) -> list[Mark]:
-    """Also puts the results into the notebook, for nbgrader's formgrader."""
+    """Make the marks, and put the results into the notebook for nbgrader's formgrader."""
     blanks = {notebooks.cell_id(cell): cells.for_students(cell.source) for cell in master.cells}
     marks, error, untouched = [], "", False
     for cell in notebook.cells:
@@ -148,7 +147,7 @@ def _marks(name: str, notebook: Any, master: Any, results: dict[int, dict[str, A
 
 
 def _fill(mark: Mark, result: dict[str, Any], error: str, untouched: bool) -> None:
-    """The result comes from the student's process, so it is only taken for numbers and text."""
+    """Fill in a mark. The result is from the student's process, so it is not trusted."""
     share = result.get("share")
     if not isinstance(share, int | float) or not 0 <= share <= 1:
         raise NotGradedError("a test gave no score")
