@@ -4,6 +4,7 @@ import copy
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, overload
 
@@ -100,7 +101,7 @@ class Pairs(Sequence[Pair]):
         return self._starts[-1]
 
     def __iter__(self) -> Iterator[Pair]:
-        return self.between(0, len(self))
+        return chain.from_iterable(map(self._block, range(len(self.blocks))))
 
     def between(self, start: int, stop: int) -> Iterator[Pair]:
         for index in range(max(0, bisect_right(self._starts, start) - 1), len(self.blocks)):

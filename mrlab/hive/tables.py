@@ -106,7 +106,8 @@ def _hinted(select: Any) -> Hints:
     hints = items_in(select, "hint")
     for hint in hints:
         if not isinstance(hint, exp.Anonymous) or hint.name.upper() != "MAPJOIN":
-            refuse(select, "The only hint is /*+ MAPJOIN(table) */.", hint.name or "SELECT")
+            word = getattr(hint, "name", "")  # a hint that does not parse is a plain string
+            refuse(select, "The only hint is /*+ MAPJOIN(table) */.", word or "SELECT")
     return {table.name.lower(): select for hint in hints for table in hint.expressions}
 
 

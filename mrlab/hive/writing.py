@@ -164,6 +164,8 @@ def refuse_unwritable(catalog: Catalog, table: Table, overwrite: bool) -> None:
 
 def load(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:
     only(tree, "this", "local", "overwrite", "inpath", "partition")
+    if not tree.args.get("inpath"):
+        refuse(tree, "INPATH needs a path in quotes.", "INPATH")
     table = catalog.table_at(tree.this)
     local, overwrite = bool(tree.args.get("local")), bool(tree.args.get("overwrite"))
     refuse_unwritable(catalog, table, overwrite)

@@ -24,6 +24,8 @@ from tests.queries.test_pig import dumped
         ("SELECT id BETWEEN 1 3 FROM p", "needs AND"),
         ("SELECT id IN () FROM p", "at least one"),
         ("LOAD DATA LOCAL 'e.txt' INTO TABLE p", "INPATH"),
+        ("LOAD DATA LOCAL INPATH INTO TABLE p", "INPATH needs a path"),
+        ("SELECT /*+ MAPJOIN(p x */ id FROM p", "The only hint"),
         ("SELECT id, explode(array(1)) FROM p", "LATERAL VIEW"),
         ('SELECT id FROM p ORDER BY "id"', "this is text"),
         ("SELECT id FROM p WHERE id = '${hiveconf:who}'", "no variable who"),

@@ -22,7 +22,7 @@ class FullBuffer:
     """What one spill is made from: an entry for each key, in the order that the keys arrived."""
 
     entries: list[Entry]
-    choices: list[int]  # the job's own partitioner's, for each entry, if there are several reducers
+    choices: list[int]  # for each entry, the reducer that the job's own partitioner chose
     records: int
     data: int  # the bytes of the keys and values
     lengths: int  # the bytes that say how long each is
