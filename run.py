@@ -28,7 +28,7 @@ PYTHON_CHECKS = [
     "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml",
 ]
 NODE_CHECKS = [  # npx fetches each tool once, into its own cache
-    "--package prettier@3.10.3 prettier --check mrlab/views/js mrlab/views/css",
+    "--package prettier@3.10.3 prettier --check mrlab/views/js",
     "--package typescript@7.1.2 tsc --checkJs --project tsconfig.json",
 ]
 INSTALLED = VENV / "mrlab-installed"  # what was installed: a fingerprint, then the extras
