@@ -12,6 +12,7 @@ trace's budget they follow the first records of each split, and their keys, thro
 import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, overload
 
 from mrlab.counters import CounterName, Counters
@@ -46,6 +47,10 @@ class Clipped:
 class Event:
     phase: ClassVar[str]
     task: TaskId | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers send thousands of events, and this is far quicker than pickle's own way."""
+        return type(self), attrgetter(*self.__match_args__)(self)
 
 
 # Task events

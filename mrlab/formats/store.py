@@ -101,7 +101,7 @@ class Pairs(Sequence[Pair]):
         return self._starts[-1]
 
     def __iter__(self) -> Iterator[Pair]:
-        return chain.from_iterable(map(self._block, range(len(self.blocks))))
+        return chain.from_iterable(zip(*file.read(n), strict=True) for file, n, _ in self.blocks)
 
     def between(self, start: int, stop: int) -> Iterator[Pair]:
         for index in range(max(0, bisect_right(self._starts, start) - 1), len(self.blocks)):

@@ -28,6 +28,7 @@ from mrlab.writables.types import ATOMS
 
 _BATCH_PAIRS = 1000
 _BATCH_BYTES = 2**20
+_FEW = 64  # values
 _STRICT_CALLS = 100  # at the start of a task; they are enough to find values that are kept
 
 Watcher = Callable[[Any, Any], None]
@@ -124,8 +125,10 @@ class Step:
         observer.before_calls()
         followed = observer.followed
         for group_key, entries in groups:
-            first, second = next(entries), next(entries, None)
-            _, key, some_values = first
+            (order, key, some_values), second = next(entries), next(entries, None)
+            # A few values from several map tasks are quicker to join than to stream.
+            while second and len(some_values) < _FEW and type(key) is str and second[1] == key:
+                some_values, second = [*some_values, *second[2]], next(entries, None)
             self.value = values = Values()
             self.key = values.key = key
             values.started = False
@@ -137,7 +140,8 @@ class Step:
                 if pairs > observer.few_values:
                     observer.end(pairs)
             else:
-                self.reader = GroupReader(values, chain(filter(None, [first, second]), entries))
+                taken = filter(None, [(order, key, some_values), second])
+                self.reader = GroupReader(values, chain(taken, entries))
                 if group_key in followed:
                     observer.begin(group_key, self.reader)
                 yield key, values
