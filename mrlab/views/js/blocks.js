@@ -1,7 +1,7 @@
 // The block map: nodes down, blocks across. A click on a node shows what its death would cost.
 import { asking } from "./controls.js";
 import { h, note, number, problem, sentence } from "./dom.js";
-import { card } from "./run.js";
+import { card } from "./card.js";
 
 export function drawBlocks(model, kernel) {
   const deadIn = (grid) => grid.nodes.flatMap((node, n) => (node.dead ? [n] : []));

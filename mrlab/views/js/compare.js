@@ -1,5 +1,5 @@
 import { h, note, rich, sentence, table } from "./dom.js";
-import { card } from "./run.js";
+import { card } from "./card.js";
 
 export function drawComparison(model) {
   const counters = model.rows.map((row) =>

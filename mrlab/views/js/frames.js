@@ -1,6 +1,6 @@
 import { slider } from "./controls.js";
 import { h, say, sentence } from "./dom.js";
-import { card } from "./run.js";
+import { card } from "./card.js";
 
 export function drawFrames({ title, frames }) {
   const said = sentence([]);

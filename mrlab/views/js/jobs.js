@@ -1,7 +1,8 @@
 // A pipeline or an iteration: its graph, and under it the views of the chosen job.
 import { asking, slider } from "./controls.js";
 import { h, number, problem, say, sentence, note, table } from "./dom.js";
-import { card, drawRun } from "./run.js";
+import { card } from "./card.js";
+import { drawRun } from "./run.js";
 
 export function drawJobs(model, kernel) {
   let round = model.rounds[0];

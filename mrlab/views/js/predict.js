@@ -1,6 +1,6 @@
 import { asking } from "./controls.js";
 import { h, rich, sentence } from "./dom.js";
-import { card } from "./run.js";
+import { card } from "./card.js";
 
 export function drawPrediction(model, { ask, live }) {
   const feedback = h("p.verdict", { role: "status" });

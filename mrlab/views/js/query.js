@@ -1,7 +1,8 @@
 // A Hive or Pig result: its rows, its plan as a tree, and the views of the chosen job.
 import { asking } from "./controls.js";
 import { h, note, problem, sentence } from "./dom.js";
-import { card, drawRun } from "./run.js";
+import { card } from "./card.js";
+import { drawRun } from "./run.js";
 
 export function drawQuery(model, kernel) {
   const below = h("div.below");

@@ -1,5 +1,6 @@
 // A run's card: its views as tabs, each with the control that runs the job again.
-import { asking, choices, iconButton, slider } from "./controls.js";
+import { card } from "./card.js";
+import { asking, choices, slider } from "./controls.js";
 import { drawCombiner } from "./combiner.js";
 import { drawCounters } from "./counters.js";
 import { h, number, problem, sentence } from "./dom.js";
@@ -47,19 +48,6 @@ export function drawRun(model, kernel) {
   panels.forEach((panel) => panel.setAttribute("role", tabs ? "tabpanel" : "group"));
   open(0);
   return card(tabs || h("h3", titles[0]), model.about, panels);
-}
-
-export function card(heading, about, body) {
-  async function toggle() {
-    await (document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen());
-    const scrubber = element.querySelector(".timeline");
-    if (scrubber instanceof HTMLElement) scrubber.focus({ preventScroll: true }); // so that keys and a presenter's clicker reach it
-  }
-
-  const caption = about && h(about.includes("stand-in]") ? "span.caption.stand-in" : "span.caption", { title: about }, about);
-  const enlarge = document.fullscreenEnabled && iconButton("fullScreen", "Full screen", toggle);
-  const element = h("div.card", h("header", heading, caption, enlarge), body);
-  return element;
 }
 
 function fillPanel(panel, tab, kernel) {
