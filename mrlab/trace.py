@@ -1,7 +1,7 @@
 """What a run did, as typed events. Every picture is drawn from these.
 
 Task events are exact at any size. Record events are complete for small input; past the
-trace's budget they follow the first records of each split, and their keys, through every phase.
+trace's budget they follow the first records that emit, and their keys, through every phase.
 
 >>> import mrlab as mr
 >>> run = mr.Job(mapper=mr.token_count_mapper).run(mr.text("to be"))
@@ -297,6 +297,7 @@ class Focus:
     groups: tuple[Any, ...]  # a key from each group that is thought to give it
     budget: int
     call: tuple[TaskId | None, int | None] | None = None  # that emitted it, if only one is meant
+    records: int = 0  # that each map task traces with all their pairs, whatever the budget
 
 
 @dataclass(slots=True)

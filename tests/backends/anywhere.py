@@ -68,6 +68,22 @@ class Anywhere:
         options = {"conf": conf, "splits": 2}
         assert_same(job.run(input, **options), job.run(input, **options, **where))
 
+    def test_the_sample_of_a_large_run_that_filters(self, where):
+        def late(offset, line):
+            if line >= "00400":
+                yield line[:5], 1
+
+        def last(key, values):
+            if key == "03999":
+                yield key, sum(values)
+
+        lines = mr.text("".join(f"{n:05} word\n" for n in range(4000)))
+        job = mr.Job(late, last, reducers=2)
+        there = job.run(lines, splits=40, **where)
+        assert_same(job.run(lines, splits=40), there)
+        assert len({event.task for event in there.trace.of(mr.trace.Emit)}) == 32
+        assert [event.key for event in there.trace.of(mr.trace.Output)] == ["03999"]
+
     def test_classes_of_a_cell_come_back_as_themselves(self, where):
         @dataclass(frozen=True)
         class Word:

@@ -12,7 +12,7 @@ from mrlab.engine.checks.groups import GroupCheckTask, partial_group_hint, refus
 from mrlab.engine.checks.keys import refuse_mixed_keys
 from mrlab.engine.runtime.plan import Backend, MapTask, Plan, ReduceTask, Task, TaskResult, Tracing
 from mrlab.engine.runtime.segments import Segment
-from mrlab.engine.tracing.budget import shares
+from mrlab.engine.tracing.budget import shares, surplus_tasks, task_events
 from mrlab.errors import StepError
 from mrlab.formats.splits import Split
 from mrlab.formats.store import Part
@@ -31,6 +31,7 @@ class Coordinator:
     budget: Tracing
     _attempts: list[tuple[Task, TaskResult]] = field(default_factory=list)
     _maps: list[int] = field(default_factory=list)  # their numbers, in the order of the input
+    _surplus: set[TaskId] = field(default_factory=set)  # their record events are left out
 
     def run_map_tasks(
         self, function: Callable[[Split, Plan, MapAttempt], Output], splits: Sequence[Split]
@@ -54,11 +55,13 @@ class Coordinator:
     ) -> list[Part]:
         """Run a reduce task for each inbox, and return their parts."""
         tracing = shares(self.budget, [sum(s.records for s in inbox) for inbox in inboxes])
+        traced = {number for number in self._maps if TaskId("map", number) not in self._surplus}
         tasks = []
         for number, inbox in enumerate(inboxes):
             segments = {segment.source: segment for segment in inbox}
             task_id = TaskId("reduce", number)
-            tasks.append(ReduceTask(self.plan, task_id, tracing[number], segments, self._maps))
+            task = ReduceTask(self.plan, task_id, tracing[number], segments, self._maps, traced)
+            tasks.append(task)
         try:
             results = self._run("reduce", partial(attempt_reduce, function), tasks)
         except StepError as error:
@@ -87,6 +90,7 @@ class Coordinator:
             if result.log:
                 self.logs[name] = result.log
             self._attempts.append((task, result))
+        self._surplus |= surplus_tasks(zip(tasks, results, strict=True))
         return results
 
     def _finish(self, results: list[TaskResult]) -> list[Any]:
@@ -101,7 +105,7 @@ class Coordinator:
                 self.events.append(Retry(task.id, task.attempt))
                 continue
             tally: dict[Any, int] = {**dict.fromkeys(standard, 0), **result.counters}
-            self.events += result.events
+            self.events += task_events(result.events) if task.id in self._surplus else result.events
             self.events.append(TaskEnd(task.id, tally, result.complete, result.drew_random))
         parts = [(result.id, result.part) for result in results if result.part is not None]
         self.events += [Commit(task, part.name, len(part)) for task, part in parts]

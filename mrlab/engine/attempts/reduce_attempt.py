@@ -56,6 +56,9 @@ class ReduceAttempt(Attempt):
         self.count(counters.SHUFFLE_BYTES, size)
         self.count(counters.REDUCE_INPUT_RECORDS, pairs)
         self.count(counters.SPILLED_RECORDS, pairs)  # Hadoop writes them once more
+        for source, segment in self._task.segments.items():
+            if source not in self._task.traced_maps:
+                segment.sample = []
         self._tap = (FocusedReduceTap if self.tracing.focus else ReduceTap)(self, inbox)
         self._tap.shuffled(self._task, empty)
         return unpacked([segment for segment in inbox if segment.records], self.plan.ordering)

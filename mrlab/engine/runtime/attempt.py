@@ -33,6 +33,12 @@ class Attempt:
         self._name = f"{task.id.kind}-{task.id.number}-{secrets.token_hex(6)}"
         self._files = count()
 
+    @classmethod
+    def current_progress(cls) -> float:
+        """Return the share of its input that the attempt running in this process has read."""
+        attempt = cls.current
+        return attempt.progress() if attempt else 0.0
+
     def context(self, role: str) -> Context:
         ctx = Context(self.conf, self.plan.cache, self.id.number, self.result.counters, role)
         ctx.on_random = lambda: setattr(self.result, "drew_random", True)

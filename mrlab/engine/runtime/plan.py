@@ -1,6 +1,6 @@
 """Tasks and their results are plain values, so that they can be sent to other processes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -40,6 +40,7 @@ class Tracing:
 
     budget: int  # roughly, in record events
     focus: Focus | None = None
+    least_pairs: int = 0  # to trace as they are emitted, even if the budget is spent by then
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class MapTask(Task):
 class ReduceTask(Task):
     segments: dict[int, Segment]  # those with pairs, by map task, in the order of their input
     maps: Sequence[int] = ()  # the numbers of all the map tasks, in that order
+    traced_maps: Container[int] = ()  # those whose sample of pairs is in the trace
 
 
 @dataclass

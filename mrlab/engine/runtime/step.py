@@ -1,6 +1,6 @@
 """A step is one run of a mapper, combiner or reducer. It takes in the pairs that they emit."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from types import FrameType, NoneType
@@ -55,7 +55,7 @@ class GroupObserver:
 
     def begin(self, group_key: Any, reader: GroupReader) -> None: ...
 
-    def end(self, pairs: int) -> None: ...
+    def end(self, group_key: Any, first_values: Sequence[Any], pairs: int) -> None: ...
 
     def after_calls(self) -> None: ...
 
@@ -138,7 +138,7 @@ class Step:
                 yield key, values
                 values.stream, pairs = None, len(some_values)
                 if pairs > observer.few_values:
-                    observer.end(pairs)
+                    observer.end(group_key, some_values, pairs)
             else:
                 taken = filter(None, [(order, key, some_values), second])
                 self.reader = GroupReader(values, chain(taken, entries))
@@ -147,7 +147,7 @@ class Step:
                 yield key, values
                 values.stream = None
                 pairs, self.reader = self.reader.finish(), None
-                observer.end(pairs)
+                observer.end(group_key, some_values, pairs)
             self.values_given += pairs
         observer.after_calls()
 

@@ -1,6 +1,6 @@
 """Traces the calls of a combiner or reducer for the followed keys, and what those calls emit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from mrlab import trace
@@ -44,7 +44,7 @@ class CallTap(GroupObserver):
         reader.listeners.append(given)
         self._listen()
 
-    def end(self, pairs: int) -> None:
+    def end(self, group_key: Any, first_values: Sequence[Any], pairs: int) -> None:
         self.step.unwatch(self._emitted)
 
     def _listen(self) -> None:

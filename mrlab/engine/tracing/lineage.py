@@ -40,9 +40,9 @@ class FocusTap(MapTap):
         if attempt.plan.reducers and (ordering.sort_key or ordering.group_key):
             self._group_of = lambda key: ordering.groups([key])[0]
         self._wanted = set(map(self._group_of, task.tracing.focus.groups))
+        self._least_records = task.tracing.focus.records
         self._matched = trace.Matched(self.task, 0, 0, 0)
         self._latest_call: int | None = None
-        self._source: Source | None = None
         self._first: tuple[str, Pair] | None = None
         self._samples: dict[int, tuple[str, Pair, list[int]]] = {}  # by call
 
@@ -62,7 +62,7 @@ class FocusTap(MapTap):
         self._matched.pairs += 1
         self._matched.records += new_record
         self._matched.outside += call is None
-        if self.affords():
+        if self.affords() or (call is not None and self._matched.records <= self._least_records):
             if new_record and call is not None and self._source:
                 self._note(call, self._source)
             self.events.append(trace.Emit(self.task, *yield_fields(self._mapper, key, value)))

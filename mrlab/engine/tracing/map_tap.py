@@ -1,4 +1,4 @@
-"""Traces a map task: first its first records, and from then on the keys that they emitted."""
+"""Traces a map task: its first records, the first that emit, and then the keys that they gave."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -30,17 +30,20 @@ class MapTap(Tap):
     def __init__(self, attempt: Attempt, task: MapTask, partitioner: OwnPartitioner) -> None:
         super().__init__(attempt, attempt.tracing.budget)
         self.followed: dict[Any, Any] = {}  # keys, by their sortable form
-        self.later = Tap(attempt, _LATER_EVENTS * self.budget)
+        self._pairs_wanted = attempt.tracing.least_pairs
+        self.later = Tap(attempt, _LATER_EVENTS * max(self.budget, self._pairs_wanted))
+        self._source: Source | None = None
+        self._latest_read: int | None = None  # the call whose record was traced last
         self._mapper, self._partitioner, self._input = attempt.step, partitioner, task.split.input
         self._mapper.watch(self._emitted)
 
     def records(self, records: Iterator[Pair], source: Source) -> Iterator[Pair]:
+        self._source = source
         return chain(self._traced(records, source), records)
 
     def _traced(self, records: Iterator[Pair], source: Source) -> Iterator[Pair]:
         for record in records:
             if not self.affords():
-                self._mapper.unwatch(self._emitted)
                 yield record
                 return
             self._read(self._mapper.calls, record, source)
@@ -54,6 +57,7 @@ class MapTap(Tap):
         return key, self._input.value_for_views(value)
 
     def _read(self, call: int, record: Pair, source: Source) -> None:
+        self._latest_read = call
         start, end = source.span or (None, None)
         key, value = map(copy_for_trace, self.shown(record, source))
         self.events.append(trace.Read(self.task, call, source.path, start, end, key, value))
@@ -81,11 +85,17 @@ class MapTap(Tap):
         self.events.append(event)
 
     def _emitted(self, key: Any, value: Any) -> None:
-        event = trace.Emit(self.task, *yield_fields(self._mapper, key, value))
-        size = event.key_bytes + min(event.value_bytes, LARGE)
-        if not self.affords(1 + size // _BYTES_PER_EVENT):
-            self._mapper.unwatch(self._emitted)
+        """Trace a pair with its record. Waiting here for a late pair costs no time."""
+        mapper = self._mapper
+        if not self.affords(0) and self._pairs_wanted <= 0:
+            mapper.unwatch(self._emitted)
             return
+        if mapper.call is not None and mapper.call != self._latest_read and self._source:
+            self._read(mapper.call, (mapper.key, mapper.value), self._source)
+        event = trace.Emit(self.task, *yield_fields(mapper, key, value))
+        cost = 1 + (event.key_bytes + min(event.value_bytes, LARGE)) // _BYTES_PER_EVENT
+        self.budget -= cost
+        self._pairs_wanted -= cost
         self.events.append(event)
         if self.attempt.plan.reducers:
             self.events.append(self._partition_of(key))

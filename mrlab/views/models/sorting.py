@@ -23,15 +23,27 @@ def model(trace: Trace, palette: Palette) -> Model:
         sentence = ["A ", bold("map-only"), " job neither sorts nor groups."]
         return {"sentence": sentence, "tasks": []}
     drawer = _Drawer(trace, palette)
-    maps = [drawer.map_task(task) for task in maps_of(trace)[:_MOST_TASKS]]
-    reduces = [drawer.reduce_task(task) for task in reduces_of(trace)[:_MOST_TASKS]]
-    sizes = [sum(len(group["pairs"]) for group in task["groups"]) for task in reduces]
+    maps = [drawer.map_task(task) for task in _offered(trace, maps_of(trace))]
+    reduces = [drawer.reduce_task(task) for task in _offered(trace, reduces_of(trace))]
+    sizes = [_interest(task) for task in reduces]
     many_tasks = max(trace.job.maps, trace.job.reducers) > _MOST_TASKS
     return {
         "tasks": maps + reduces,
         "first": len(maps) + sizes.index(max(sizes)),
-        "note": f"The first {_MOST_TASKS} tasks of each kind can be chosen." if many_tasks else "",
+        "note": f"Up to {_MOST_TASKS} tasks of each kind can be chosen." if many_tasks else "",
     }
+
+
+def _offered(trace: Trace, tasks: list[TaskId]) -> list[TaskId]:
+    """Return the first tasks, and prefer those of which the trace has results or pairs."""
+    best = sorted(tasks, key=lambda n: (not trace.of(t.Output, n), not trace.of(t.KeyRun, n)))
+    best = best[:_MOST_TASKS]
+    return [task for task in tasks if task in best]
+
+
+def _interest(task: Model) -> tuple[bool, int]:
+    groups = task["groups"]
+    return any(group["outputs"] for group in groups), sum(len(group["pairs"]) for group in groups)
 
 
 class _Runs:
@@ -81,7 +93,7 @@ class _Drawer:
             fetches = [fetch for fetch in fetches if fetch.source in sources]
             fetched = {identity(fetch.key) for fetch in fetches}
             calls = [c for c in calls if any(identity(key) in fetched for key, _ in c.pairs)]
-            calls = calls[:_SOME_KEYS]
+            calls = self._with_results(task, calls[:_SOME_KEYS])
             keys = {identity(key) for call in calls for key, _ in call.pairs}
             fetches = [fetch for fetch in fetches if identity(fetch.key) in keys]
         runs = _Runs()
@@ -111,16 +123,25 @@ class _Drawer:
             "footer": footer,
         }
 
+    def _with_results(self, task: TaskId, calls: list[t.ReduceCall]) -> list[t.ReduceCall]:
+        """If none of these calls emits anything, replace the last ones with calls that do."""
+        numbers = {output.call for output in self.trace.of(t.Output, task)}
+        if any(call.call in numbers for call in calls):
+            return calls
+        emitting = [call for call in self.trace.of(t.ReduceCall, task) if call.call in numbers]
+        emitting = emitting[: _SOME_KEYS // 2]
+        return sorted(calls[: _SOME_KEYS - len(emitting)] + emitting, key=lambda call: call.call)
+
     def _outputs(self, outputs: list[t.Output]) -> Model:
         chips = [self.palette.chip(output.key, output.value) for output in outputs]
         return {"outputs": chips[:6], "moreOutputs": len(chips[6:])}
 
     def _call(self, call: t.ReduceCall, whole: bool, runs: _Runs, outputs: list[t.Output]) -> Model:
-        if whole:
-            chips = [(key, self.chip(key, value)) for key, value in call.pairs]
-        else:  # those that are drawn in a run
+        chips = [(key, self.chip(key, value)) for key, value in call.pairs]
+        if not whole:  # prefer those that are drawn in a run
             keys = {identity(key): key for key, _ in call.pairs}.values()
-            chips = [(key, chip) for key in keys for chip in runs.unclaimed(key)]
+            in_runs = [(key, chip) for key in keys for chip in runs.unclaimed(key)]
+            chips = in_runs or chips[:_SOME_VALUES]
         return {
             "pairs": [{"chip": chip, "from": runs.claim(key, chip)} for key, chip in chips],
             "more": call.count - len(chips),

@@ -68,9 +68,7 @@ class _Stepper:
         self.maps = self._chosen(maps_of(trace), lambda task: bool(trace.of(t.Emit, task)))
         self.emits = {task: self._first_emits(task) for task in self.maps}
         self.keys = {task: {identity(e.key) for e in emits} for task, emits in self.emits.items()}
-        self.reduces = self._chosen(
-            reduces_of(trace), lambda task: sum(len(self._fetches(m, task)) for m in self.maps)
-        )
+        self.reduces = self._chosen(reduces_of(trace), self._interest)
         self.lanes: dict[Any, Model] = {task: self._lane(task) for task in self.maps + self.reduces}
         # Where items are, for later ones to name as their parents.
         self.rows: dict[tuple[Any, Any], Model] = {}  # by task and call
@@ -79,12 +77,17 @@ class _Stepper:
         self.choices: dict[Any, t.Partition] = {}  # by key and reducer
         self.sent: list[tuple[t.Fetch, int, int]] = []  # which value of it, and its item
         self.arrived: dict[tuple[Any, str], list[int]] = defaultdict(list)  # by task and key
+        self.filtered = False  # whether only calls that get none of the drawn pairs emit
 
-    def _chosen(self, tasks: list[TaskId], interest: Callable[[TaskId], int]) -> list[TaskId]:
+    def _chosen(self, tasks: list[TaskId], interest: Callable[[TaskId], Any]) -> list[TaskId]:
         if self.whole or len(tasks) <= _SOME_LANES + 1:
             return tasks
-        best = sorted(tasks, key=lambda task: -interest(task))[:_SOME_LANES]
+        best = sorted(tasks, key=interest, reverse=True)[:_SOME_LANES]
         return [task for task in tasks if task in best]
+
+    def _interest(self, task: TaskId) -> tuple[bool, int]:
+        fetches = sum(len(self._fetches(source, task)) for source in self.maps)
+        return bool(self.trace.of(t.Output, task)), fetches
 
     def _first_emits(self, task: TaskId) -> list[t.Emit]:
         emits = self.trace.of(t.Emit, task)
@@ -136,6 +139,8 @@ class _Stepper:
         pairs = self.trace.counters[c.MAP_OUTPUT_RECORDS]
         shown = sum(map(len, self.emits.values()))
         note = f"A sample: {shown} of {many(pairs, 'pair')}, and what became of their keys."
+        if self.filtered:
+            note += " These give no result, so the first results are drawn too."
         if len(self.maps) < self.job.maps:
             note += f" {len(self.maps)} of {self.job.maps:,} map tasks are drawn."
         if len(self.reduces) < self.job.reducers:
@@ -287,13 +292,22 @@ class _Stepper:
             self.script.step(sentence, rest)
 
     def _group(self) -> None:
+        """Add the calls that the drawn pairs go into. If none of them emits, add some that do."""
         self.script.begin("Sort and group")
+        drawn = {(e.task, e.call) for e in self.trace.of(t.ReduceCall) if self._arrivals(e)}
+        calls = {(e.task, e.call) for e in self.trace.of(t.Output) if e.call is not None}
+        self.filtered = bool(calls) and calls.isdisjoint(drawn)
         for task in self.reduces:
-            for call in self.trace.of(t.ReduceCall, task):
-                keys = dict.fromkeys(identity(key) for key, _ in call.pairs)
-                if parents := [item for key in keys for item in self.arrived[task, key]]:
+            emitting = [output.call for output in self.trace.of(t.Output, task)]
+            added = emitting[:_SOME_VALUES] if self.filtered else []
+            for call in sorted(self.trace.of(t.ReduceCall, task), key=lambda call: call.call):
+                if (parents := self._arrivals(call)) or call.call in added:
                     self._row(task, call.call, record=self._call(call, parents))
         self._rest(c.REDUCE_INPUT_GROUPS, "group", "formed")
+
+    def _arrivals(self, call: t.ReduceCall) -> list[int]:
+        keys = dict.fromkeys(identity(key) for key, _ in call.pairs)
+        return [item for key in keys for item in self.arrived[call.task, key]]
 
     def _call(self, call: t.ReduceCall, parents: list[int]) -> int:
         values = show_values([value for _, value in call.pairs], call.count, 6 if self.whole else 2)
