@@ -20,8 +20,7 @@ class InProcess:
         done = 0
 
         def fraction() -> float:
-            attempt = Attempt.current
-            return (done + (attempt.progress() if attempt else 0)) / max(1, len(tasks))
+            return (done + Attempt.current_progress()) / max(1, len(tasks))
 
         with progress_bar(phase, fraction, self._started, self._progress):
             for task in tasks:

@@ -6,12 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import Any
 
+from mrlab.backends.notebook_line import NotebookLine, in_notebook
 from mrlab.engine.logs.task_log import TaskLog
 
 PATIENCE = 2.0  # seconds that a job runs before its bar appears
-_REFRESH = 0.2
+REFRESH = 0.2  # seconds between two looks at the progress
 
 
 @contextmanager
@@ -24,9 +25,10 @@ def progress_bar(
         yield
         return
     finished = threading.Event()
-    delay = max(_REFRESH, started + PATIENCE - time.monotonic())
+    delay = max(REFRESH, started + PATIENCE - time.monotonic())
     # The stream is taken now: a running task has sys.stderr pointing at its log.
-    thread = threading.Thread(target=_draw, args=(label, fraction, delay, finished, sys.stderr))
+    file = NotebookLine() if in_notebook() else sys.stderr
+    thread = threading.Thread(target=_draw, args=(label, fraction, delay, finished, file))
     thread.daemon = True
     thread.start()
     try:
@@ -37,7 +39,7 @@ def progress_bar(
 
 
 def _draw(
-    label: str, fraction: Callable[[], float], delay: float, finished: threading.Event, file: TextIO
+    label: str, fraction: Callable[[], float], delay: float, finished: threading.Event, file: Any
 ) -> None:
     prompts = TaskLog.prompts  # a bar would be drawn over a debugger's prompt
     if finished.wait(delay) or TaskLog.prompts > prompts:
@@ -49,5 +51,5 @@ def _draw(
     with tqdm(
         desc=label, total=1.0, initial=done, bar_format=layout, file=file, leave=False, ncols=60
     ) as bar:
-        while not finished.wait(_REFRESH) and TaskLog.prompts == prompts:
+        while not finished.wait(REFRESH) and TaskLog.prompts == prompts:
             bar.update(max(0.0, min(0.999, fraction()) - bar.n))

@@ -10,12 +10,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from mrlab.backends.progress import REFRESH
 from mrlab.backends.sending import TaskReceiver
+from mrlab.engine.runtime.attempt import Attempt
 from mrlab.processes import kill_children
 
 
@@ -24,10 +27,18 @@ class Worker:
 
     def __init__(self, hash_seed: int) -> None:
         environment = {"PYTHONHASHSEED": str(hash_seed)}
+        self._reports, their_end = Pipe(duplex=False)
+        self._progress = 0.0
         self._executor = ProcessPoolExecutor(
-            1, env=environment, initializer=_begin, initargs=[os.getpid()]
+            1, env=environment, initializer=_begin, initargs=[os.getpid(), their_end]
         )
         self._executor.submit(os.getpid)  # it starts up while the caller does other work
+
+    def progress(self) -> float:
+        """Return the share of its input that the worker's task has read, by its latest report."""
+        while self._reports.poll():
+            self._progress = self._reports.recv()
+        return self._progress
 
     def tidy_up(self) -> None:
         """Have the worker end what the job's code has left running."""
@@ -43,6 +54,8 @@ class Worker:
         return True
 
     def submit(self, function: Callable[[Any], Any], common: bytes, task: bytes) -> Future[bytes]:
+        self.progress()  # these reports are about the task before
+        self._progress = 0.0
         return self._executor.submit(_work, function, common, task, os.getcwd())  # type: ignore[no-any-return]
 
     def kill(self) -> None:
@@ -50,9 +63,18 @@ class Worker:
         self._executor.shutdown(kill_workers=True)
 
 
-def _begin(parent: int) -> None:
+def _begin(parent: int, reports: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent ends us
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    threading.Thread(target=_report, args=[reports], daemon=True).start()
+
+
+def _report(reports: Connection) -> None:
+    with suppress(OSError):  # the parent has ended
+        while True:
+            time.sleep(REFRESH)
+            if progress := Attempt.current_progress():
+                reports.send(progress)
 
 
 def _end_with(parent: int) -> None:

@@ -16,6 +16,7 @@ from mrlab.backends.pool import WorkerPool
 from mrlab.backends.progress import progress_bar
 from mrlab.backends.sending import TaskSender
 from mrlab.backends.trimming import TaskTrimmer
+from mrlab.backends.worker import Worker
 from mrlab.config import Config
 from mrlab.engine.runtime.plan import TaskResult
 from mrlab.errors import WorkerError
@@ -47,7 +48,7 @@ class Workers:
         setting = config.REDUCE_ATTEMPTS if phase == "reduce" else config.MAP_ATTEMPTS
         tries = self._conf.get_int(setting, least=1)
         work = _Phase(self._pool, slots, function, tasks, self._state, tries)
-        with progress_bar(phase, work.outcomes.fraction, self._started, self._progress):
+        with progress_bar(phase, lambda: work.fraction, self._started, self._progress):
             try:
                 while not work.outcomes.complete:
                     work.fill_slots()
@@ -78,6 +79,8 @@ class _Phase:
         self._waiting = deque(range(len(tasks)))
         self._free = list(reversed(slots))
         self._lost = Counter[int]()
+        self._busy: dict[int, Worker] = {}  # by slot
+        self.fraction = 0.0  # that is done, with the progress of the running tasks
 
     def fill_slots(self) -> None:
         while self._free and self._waiting:
@@ -88,9 +91,9 @@ class _Phase:
                 self._sender.pack(self._trimmer.of(self._tasks[number])),
             )
             try:
-                future = self._pool.worker(slot, _hash_seed()).submit(
-                    self._function, self._sender.data, packed
-                )
+                worker = self._pool.worker(slot, _hash_seed())
+                future = worker.submit(self._function, self._sender.data, packed)
+                self._busy[slot] = worker
             except BrokenProcessPool as death:  # it died while it had no task
                 (future := Future()).set_exception(death)
             self.running[future] = slot, number
@@ -99,6 +102,7 @@ class _Phase:
         for future in wait(self.running, _WAKE, FIRST_COMPLETED).done:
             slot, number = self.running.pop(future)
             self._free.append(slot)
+            self._busy.pop(slot, None)
             if isinstance(future.exception(), BrokenProcessPool):
                 self._pool.kill(slot, _hash_seed())
                 self._try_again(number)
@@ -110,6 +114,8 @@ class _Phase:
                     "".join(f"The worker of attempt {n} died.\n" for n in lost) + outcome.log
                 )
             self.outcomes.add(number, outcome)
+        running = sum(worker.progress() for worker in self._busy.values())
+        self.fraction = self.outcomes.fraction() + running / max(1, self.outcomes.needed)
 
     def _try_again(self, number: int) -> None:
         self._lost[number] += 1

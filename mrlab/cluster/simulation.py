@@ -14,6 +14,7 @@ from mrlab.cluster.master import Master
 from mrlab.cluster.namenode import NameNode
 from mrlab.cluster.settings import Settings
 from mrlab.config import Config
+from mrlab.engine.runtime.attempt import Attempt
 from mrlab.errors import JobError, JobFailedError
 
 MOST_TASKS = 5000  # of one phase
@@ -48,7 +49,8 @@ class Simulation:
         master, states = self._master, [self._state(function, task) for task in tasks]
 
         def fraction() -> float:
-            return sum(state.winner is not None for state in states) / max(1, len(states))
+            done = sum(any(attempt.result for attempt in state.attempts) for state in states)
+            return (done + Attempt.current_progress()) / max(1, len(states))
 
         with progress_bar(phase, fraction, self._started, self._progress):
             master.run(phase, states)

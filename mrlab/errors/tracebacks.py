@@ -1,9 +1,13 @@
 """Tracebacks that show the user's frames, and none of ours."""
 
 import os
+from collections.abc import Callable
+from functools import partial
+from traceback import walk_tb
 from types import FrameType, TracebackType
 
 from mrlab.errors import MapReduceError
+from mrlab.errors.user_code import is_users_file
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -13,11 +17,18 @@ def is_ours(frame: FrameType) -> bool:
     return frame.f_code.co_filename.startswith(_PACKAGE)
 
 
-def users_frames(traceback: TracebackType | None) -> TracebackType | None:
-    """Rebuild a traceback without mrlab's frames."""
+def _is_not_users(frame: FrameType) -> bool:
+    path = frame.f_code.co_filename
+    return is_ours(frame) or path.startswith("<frozen") or not is_users_file(path)
+
+
+def users_frames(
+    traceback: TracebackType | None, is_hidden: Callable[[FrameType], bool] = is_ours
+) -> TracebackType | None:
+    """Rebuild a traceback without mrlab's frames, or without those that are hidden."""
     kept = []
     while traceback is not None:
-        if not is_ours(traceback.tb_frame):
+        if not is_hidden(traceback.tb_frame):
             kept.append(traceback)
         traceback = traceback.tb_next
     for entry in reversed(kept):
@@ -34,3 +45,16 @@ class EngineFramesHidden:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, MapReduceError):
             error.__traceback__ = users_frames(error.__traceback__)
+        elif isinstance(error, KeyboardInterrupt):
+            _shorten(error)
+
+
+def _shorten(interrupt: KeyboardInterrupt) -> None:
+    """Have a notebook show an interrupt as one line, which says where the user's code stood."""
+    interrupt.__traceback__ = users_frames(interrupt.__traceback__, _is_not_users)
+    interrupt.__suppress_context__ = True
+    line = "KeyboardInterrupt: The work was stopped."
+    if places := list(walk_tb(interrupt.__traceback__)):
+        frame, number = places[-1]
+        line = f"KeyboardInterrupt: The work was stopped in {frame.f_code.co_name}, line {number}."
+    vars(interrupt)["_render_traceback_"] = partial(list, [line])  # IPython looks for this name
