@@ -14,9 +14,10 @@ from mrlab.formats.records import RecordInput
 from mrlab.formats.splits import Split
 from mrlab.formats.store import Pairs, Part
 from mrlab.trace import Trace
-from mrlab.views.lineage import Lineage, Rerun, find_causes
+from mrlab.views.lineage import Lineage, find_causes
 from mrlab.views.palette import Palette
 from mrlab.views.prediction import Figure, Prediction
+from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.timeline_view import Timeline
 from mrlab.views.view import Shown
@@ -93,7 +94,8 @@ class Run(Shown):
             limit = whole_number("limit", limit, 1)
             rerun = partial(self.rerun, allow_writes=allow_writes)
             causes = find_causes(self.trace, rerun, key, limit, self.output)
-        return Lineage(causes, self.trace, Palette(self.trace))
+        again = partial(find_causes, self.trace, rerun, key, limit)
+        return Lineage(causes, self.trace, Palette(self.trace), again)
 
     def predict(
         self, figure: Figure = REDUCE_INPUT_RECORDS, question: str | None = None
@@ -113,8 +115,7 @@ class Run(Shown):
     @property
     def rerun(self) -> Rerun:
         """A function for the views, which gives this run's trace with some choices changed."""
-        again = self.again  # and not self, or a widget would keep this run's files for ever
-        return lambda **changes: again(**changes).trace
+        return Rerun(self.again, self.output)
 
     def discard(self) -> None:
         """Delete the output's temporary files now, rather than when it is no longer in use."""

@@ -37,6 +37,10 @@ class BlockFile:
     def on_disk(self) -> bool:
         return self._memory is None
 
+    @property
+    def is_deleted(self) -> bool:
+        return self.on_disk and not self._file().exists()
+
     def append(self, block: Any) -> int:
         data = pickling.dumps(block, self.kept)
         return self.append_raw(zlib.compress(data, 1) if self._compressed else data)

@@ -27,6 +27,7 @@ from mrlab.engine.tracing.budget import LESSON_BYTES, job_tracing
 from mrlab.errors import JobError, MapReduceError, OutputError, ReplayError, StepError
 from mrlab.errors.arguments import refuse_unknown, whole_number
 from mrlab.errors.messages import brief
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.formats.base import InputFormat
 from mrlab.formats.files import File, PathLike
 from mrlab.formats.folders import TemporaryFolder
@@ -46,6 +47,7 @@ from mrlab.submit.notes import echo, idle_workers, other_splits, skipped_files, 
 from mrlab.submit.properties import refuse_unobeyed
 from mrlab.submit.sampling import sample_keys
 from mrlab.trace import Focus, JobStart, Trace
+from mrlab.views.rerun import Rerun
 from mrlab.views.timeline_view import Timeline
 
 _RUN_CHOICES = ["splits", "split_size", "reducers", "conf", "schedule", "trace"]
@@ -157,7 +159,7 @@ class Submission:
             quiet, backend=factory, schedule=schedule.replace(**scheduled), **changes
         )
         code = [*self._steps(self.plan()).values(), *map(type, self.inputs)]
-        with Replay(code).protected():
+        with EngineFramesHidden(), Replay(code).protected():
             return submission._replayed()
 
     def _replayed(self) -> Run:
@@ -285,9 +287,7 @@ class Submission:
         coordinator.logs.update(logs)
         if isinstance(error := failure[1], MapReduceError) and len(events) > 1:
             vars(error).pop("task_log", None)  # it is among the others
-            error.timeline = Timeline(
-                Trace(coordinator.events, steps), lambda **changes: self.again(**changes).trace
-            )
+            error.timeline = Timeline(Trace(coordinator.events, steps), Rerun(self.again))
 
     def _echo(self, logs: dict[str, str], notes: list[str], *failure: Any) -> None:
         if not self.quiet:

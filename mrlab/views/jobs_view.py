@@ -11,9 +11,9 @@ from mrlab import counters as c
 from mrlab.counters import Counters
 from mrlab.errors.messages import many
 from mrlab.trace import Commit, SplitRead, Trace
-from mrlab.views.lineage import Rerun
 from mrlab.views.models.records import file_name
 from mrlab.views.palette import Palette, identity
+from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import Model, Rich, bold, show, visible

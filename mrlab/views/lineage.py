@@ -1,7 +1,7 @@
 """Why a result is what it is: the reduce call, pairs and input records behind it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from mrlab import trace as t
@@ -20,7 +20,7 @@ from mrlab.writables.closeness import unmatched
 if TYPE_CHECKING:
     import pandas as pd
 
-Rerun = Callable[..., Trace]
+Replay = Callable[..., Trace]
 
 _MOST_GROUPS = 20  # behind one output key
 
@@ -38,6 +38,7 @@ class Lineage(View):
     causes: Causes
     trace: Trace
     palette: Palette = field(compare=False)
+    find_again: Callable[..., Causes] = field(compare=False)  # for a later page of records
 
     def __getattr__(self, name: str) -> Any:
         if name in Causes.__dataclass_fields__:
@@ -65,7 +66,14 @@ class Lineage(View):
         return {"kind": "run", "about": self.trace.counters.about, "tabs": [tab]}
 
     def answer(self, request: str) -> Model:
-        return drawing.explanation(self.causes, self.trace, self.palette)
+        """Answer "lines:30" with the page that starts at that row, and "" with the first."""
+        start, causes = int(request.removeprefix("lines:") or 0), self.causes
+        if request and not causes.has_page_at(start):
+            causes = self.find_again(records=start + drawing.PAGE_OF_ROWS)
+        return drawing.explanation(causes, self.trace, self.palette, "lines", start)
+
+    def offline_requests(self) -> list[str]:
+        return [f"lines:{start}" for start in [0, *self.causes.later_pages()]]
 
     def sketch(self) -> Sketch:
         sketch = drawing.sketch_of(self.answer(""))
@@ -75,21 +83,23 @@ class Lineage(View):
 
 def find_causes(
     trace: Trace,
-    rerun: Rerun,
+    rerun: Replay,
     key: Any,
     limit: int,
     output: Sequence[Any] | None = None,
     pick: t.Yield | None = None,
+    records: int = 0,
 ) -> Causes:
     """Replay the job with its trace focused on `key`, or on the one result `pick`.
 
     A complete trace has the answer already. The replay then only tests the mapper for state.
+    The first `records` records are listed, even if they have more pairs than the `limit`.
     """
     known = drawing.causes_in(trace, key, pick) if trace.complete else None
     if known and not (known.outputs or known.calls):
         raise _unknown(key, trace)
     try:
-        replay = _replay(trace, rerun, key, limit, known, pick)
+        replay = _replay(trace, rerun, Focus(key, (), limit, records=records), known, pick)
     except ReplayError as error:
         traced = known or drawing.causes_in(trace, key, pick)
         if not (traced.outputs or traced.calls):  # of large input, only a sample is traced
@@ -125,19 +135,21 @@ def find_causes(
 
 
 def _replay(
-    trace: Trace, rerun: Rerun, key: Any, limit: int, known: Causes | None, pick: t.Yield | None
+    trace: Trace, rerun: Replay, focus: Focus, known: Causes | None, pick: t.Yield | None
 ) -> Trace:
     """Replay the group with the result's key, and then any other groups that emitted that key."""
+    key = focus.output
     custom = {"sort_key", "group_key"} & set(trace.job.steps)
     calls = (known or drawing.causes_in(trace, key, pick)).calls
     groups = [call.key for call in calls] or ([] if custom else [key])
-    replay = rerun(trace=Focus(key, tuple(groups), limit, (pick.task, pick.call) if pick else None))
+    call = (pick.task, pick.call) if pick else None
+    replay = rerun(trace=replace(focus, groups=tuple(groups), call=call))
     followed = {(call.task, call.call) for call in replay.of(t.ReduceCall)}
     results = [f for f in replay.of(t.Found) if f.call is not None]
     if known or pick or all((found.task, found.call) in followed for found in results):
         return replay
     origins = {identity(found.origin): found.origin for found in results}
-    return rerun(trace=Focus(key, tuple(origins.values())[:_MOST_GROUPS], limit))
+    return rerun(trace=replace(focus, groups=tuple(origins.values())[:_MOST_GROUPS]))
 
 
 def _repeats(trace: Trace, replay: Trace, key: Any, output: Sequence[Any] | None) -> bool:

@@ -9,7 +9,7 @@ from mrlab import counters as c
 from mrlab.errors.messages import many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.trace import Commit, Trace
-from mrlab.views.lineage import Rerun
+from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import Model, Rich, bold, code, first_lines, show, visible

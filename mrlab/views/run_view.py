@@ -1,16 +1,14 @@
 """A run's display: its views as tabs, or one of them alone."""
 
-import ast
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from mrlab.engine.tracing.budget import LESSON_BYTES
 from mrlab.errors import MapReduceError, UnknownNameError
 from mrlab.errors.messages import suggestion
-from mrlab.trace import ClusterRun, SplitRead, Trace
-from mrlab.views.lineage import Rerun, find_causes
+from mrlab.trace import ClusterRun, Output, SplitRead, Trace
+from mrlab.views.lineage_tab import LineageTab
 from mrlab.views.models import (
     combiner,
     counters,
@@ -22,9 +20,11 @@ from mrlab.views.models import (
     timeline,
 )
 from mrlab.views.palette import Palette
+from mrlab.views.rerun import Rerun
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, visible
 from mrlab.views.view import View
+from mrlab.writables.closeness import differences
 
 TABS: dict[str, tuple[str, Any]] = {  # name: (title, module)
     "timeline": ("Timeline", timeline),
@@ -42,7 +42,6 @@ _NOT_REPEATED = (
     "This job no longer repeats its first run: its variables have changed, or it is "
     "random. Run the cell again to compare like with like."
 )
-_LINEAGE_BUDGET = 60
 _SAVED_TIMELINES = 2**18  # bytes of input, up to which a saved page can add a fault
 
 
@@ -53,6 +52,7 @@ class RunView(View):
         self._trace, self._rerun, self._palette = trace, rerun, Palette(trace, palette)
         self._size = sum(piece.length for piece in trace.of(SplitRead))
         self._quick = self._size <= LESSON_BYTES  # then the job runs at every stop of a slider
+        self._lineage = LineageTab(trace, rerun, self._palette)
         known = [name for name in TABS if name != "timeline" or trace.of(ClusterRun)]
         titles = {title.lower(): name for name, (title, _) in TABS.items()}
         self._names = [titles.get(str(name).lower(), str(name).lower()) for name in names or known]
@@ -93,17 +93,15 @@ class RunView(View):
             return self.model()
         name, _, argument = request.partition(":")
         if name in _CONTROLS:
-            trace = self._rerun(**{_CONTROLS[name]: int(argument)})
-            verdict = combiner.verdict(self._trace, trace) if name == "combiner" else None
+            run, verdict = self._rerun.again(**{_CONTROLS[name]: int(argument)}), None
+            if name == "combiner":
+                verdict = combiner.verdict(self._rerun.output(), run.output)
             if (self._quick or (verdict and not verdict["same"])) and not self._repeats:
                 verdict = {"same": False, "text": _NOT_REPEATED}
-            return self._tab(name, trace) | {"verdict": verdict}
+            return self._tab(name, run.trace) | {"verdict": verdict}
         if name == "timeline":
             return self._tab(name, self._rerun_with_faults(argument))
-        if name == "why":
-            result = lineage.results_in(self._trace)[int(argument)]
-            return self._why(result.key, result)
-        return self._find(argument) if name == "find" else super().answer(request)
+        return self._lineage.answer(name, argument) or super().answer(request)
 
     def _rerun_with_faults(self, faults: str) -> Trace:
         """Run the job again and return its trace, even if the faults make it fail."""
@@ -116,19 +114,14 @@ class RunView(View):
 
     @cached_property
     def _repeats(self) -> bool:
-        again = self._rerun()
+        again = self._rerun.again()
         same_counters = again.counters == self._trace.counters.of_tasks
-        return same_counters and combiner.verdict(self._trace, again)["same"]
-
-    def _why(self, key: Any, pick: Any = None) -> Model:
-        causes = find_causes(self._trace, self._rerun, key, _LINEAGE_BUDGET, pick=pick)
-        return lineage.explanation(causes, self._trace, self._palette)
-
-    def _find(self, typed: str) -> Model:
-        """Explain a typed key. It is read as a Python literal first, and then as plain text."""
-        with suppress(ValueError, SyntaxError, MapReduceError):
-            return self._why(ast.literal_eval(typed))
-        return self._why(typed)
+        if not same_counters or differences(self._rerun.output(), again.output) != ([], []):
+            return False
+        # The first output may be gone, and made anew above, but the trace is of the first run.
+        traces = self._trace, again.trace
+        before, after = ([(o.key, o.value) for o in trace.of(Output)] for trace in traces)
+        return differences(before, after) == ([], [])
 
     def offline_requests(self) -> Iterator[str]:
         small = self._size <= _SAVED_TIMELINES and self._trace.job.maps <= 50
@@ -139,5 +132,4 @@ class RunView(View):
         for name in self._names:
             yield from (f"{name}:{option}" for option in self._options(name))
         if "lineage" in self._names:
-            listed = min(len(lineage.results_in(self._trace)), stepper.MOST_PAIRS)
-            yield from (f"why:{number}" for number in range(listed))
+            yield from self._lineage.offline_requests()

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from mrlab.trace import ClusterRun, Incident, TaskAttempt, Trace
-from mrlab.views.lineage import Rerun
 from mrlab.views.models import timeline
+from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 
 if TYPE_CHECKING:

@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from mrlab.writables.fingerprint import fingerprint
@@ -54,6 +56,24 @@ def unmatched(
     for ones, others in buckets.values():
         _cancel(ones, others, tolerance, left)
     return left
+
+
+def differences(first: Iterable[Any], second: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """Do what `unmatched` does, but hold only those items in memory that differ in their place.
+
+    >>> differences([1, 2.0, 3, 4], [1, 2.0 + 1e-12, 4])
+    ([3], [])
+    """
+    ones, others, missing = [], [], object()
+    for one, other in zip_longest(first, second, fillvalue=missing):
+        with suppress(ValueError):  # arrays have no plain ==
+            if (one == other) is True:
+                continue
+        if one is not missing:
+            ones.append(one)
+        if other is not missing:
+            others.append(other)
+    return unmatched(ones, others)
 
 
 def identical(first: list[Any], second: list[Any]) -> bool:

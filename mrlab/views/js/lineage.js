@@ -1,47 +1,79 @@
 import { asking } from "./controls.js";
-import { arrow, chip, h, more, note, problem, say, sentence } from "./dom.js";
+import { arrow, chip, h, more, problem, say, sentence } from "./dom.js";
 
 /** The element gets an `explain(number)` method, for a result that was clicked elsewhere. */
 export function drawLineage(model, { ask, live }) {
   const said = sentence(model.sentence ?? []);
+  const list = h("div");
+  const failure = h("div");
   const body = h("div.answer");
-  const request = asking(ask, body, show);
-  const buttons = model.outputs.map((output, index) => h("button.pick", { type: "button", onclick: () => explain(index) }, chip(output)));
+  const request = asking(ask, body, unlessFailed(show));
+  const turnPage = asking(ask, list, unlessFailed(listResults));
+  let chosen = null; // the request behind the result that is explained
 
-  function press(index) {
-    buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === index));
+  /** An error is put beside what is shown, which stays. */
+  function unlessFailed(draw) {
+    return (answer, sent) => {
+      failure.replaceChildren(answer.error ? problem(answer.error) : "");
+      if (!answer.error) draw(answer, sent);
+    };
   }
 
-  function explain(index) {
-    press(index);
-    request(`why:${index}`);
+  function markChosen() {
+    for (const button of list.querySelectorAll(".pick")) button.setAttribute("aria-pressed", String(button.getAttribute("value") === chosen));
   }
 
-  function show(answer) {
-    say(said, answer.sentence ?? model.sentence);
-    body.replaceChildren(answer.error ? problem(answer.error) : causes(answer));
+  function listResults(page) {
+    const buttons = page.outputs.map((output, index) => {
+      const value = `${page.request}:${page.start + index}`;
+      return h("button.pick", { type: "button", value, onclick: () => request(value) }, chip(output));
+    });
+    const results = buttons.length > 0 && h("div.pairs.results", { role: "group", "aria-label": "Results" }, buttons);
+    redraw(list, results, lineagePager(page.pager, "results", turnPage));
+    markChosen();
+  }
+
+  function show(answer, sent) {
+    chosen = sent.split(":", 2).join(":");
+    markChosen();
+    say(said, answer.sentence);
+    if (answer.choices) redraw(body, keyChoices(answer.choices, request));
+    else redraw(body, lineagePager(answer.pager, "input", request), causes(answer));
   }
 
   const input = h("input", { type: "text", "aria-label": "Key to explain", placeholder: "any key" });
   const onsubmit = (event) => {
     event.preventDefault();
-    press(-1);
     request(`find:${input.value}`);
   };
   const search = live && model.search && h("form", { onsubmit }, input, h("button.plain", "Why?"));
+  const explain = (index) => request(`why:${index}`);
+  listResults(model);
   if (model.shown) {
-    press(model.first);
-    show(model.shown);
+    show(model.shown, `why:${model.first}`);
     if (model.outputs.length) explain(model.first); // asks again, because only a replay tests the job for state
   }
-  const element = h(
-    "div.lineage",
-    h("div.head", said, search),
-    buttons.length > 0 && h("div.pairs.results", { role: "group", "aria-label": "Results" }, buttons),
-    note(model.note),
-    body,
-  );
-  return Object.assign(element, { explain });
+  return Object.assign(h("div.lineage", h("div.head", said, search), list, failure, body), { explain });
+}
+
+/** Replace the content of `place`. If a button of its pager had the focus, the new pager gets it. */
+function redraw(place, ...content) {
+  const focused = place.contains(document.activeElement) && document.activeElement?.getAttribute("aria-label");
+  place.replaceChildren(...content.filter(Boolean));
+  const buttons = [...place.querySelectorAll(".pages button:enabled")];
+  if (focused) (buttons.find((button) => button.getAttribute("aria-label") === focused) ?? buttons[0])?.focus({ preventScroll: true });
+}
+
+function lineagePager(pager, what, send) {
+  if (!pager) return null;
+  const button = (name, request) =>
+    h("button.plain", { type: "button", "aria-label": `${name} page of ${what}`, disabled: request ? null : "", onclick: () => send(request) }, name);
+  return h("div.pages", button("Previous", pager.previous), button("Next", pager.next), h("span.label", pager.text));
+}
+
+function keyChoices(choices, send) {
+  const buttons = choices.map(({ text, request }) => h("button.plain", { type: "button", onclick: () => send(request) }, h("code", text)));
+  return h("div.pages", buttons);
 }
 
 function causes(answer) {
@@ -59,6 +91,5 @@ function causes(answer) {
     "div",
     answer.warnings.map((warning) => h("p.verdict.warning", `Not exact. ${warning}`)),
     h("div.causes", h("div.stage", h("div.rows.bracket", rows)), h("div.outcome", calls, results)),
-    note(answer.note),
   );
 }

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from mrlab import counters as c
 from mrlab.engine.accounting.segment_bytes import TRAILER_SIZE
 from mrlab.errors.messages import many
-from mrlab.trace import CombineCall, Combined, Fetch, Output, Shuffle, Sort, Spill, TaskId, Trace
+from mrlab.formats.store import Pairs
+from mrlab.trace import CombineCall, Combined, Fetch, Shuffle, Sort, Spill, TaskId, Trace
 from mrlab.views.palette import Palette, identity, maps_of
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import Model, Rich, bar, bold, percent, show, show_values, spaced
-from mrlab.writables.closeness import unmatched
+from mrlab.writables.closeness import differences
 
 _MOST_TASKS, _MOST_KEYS, _MOST_VALUES = 8, 12, 4
 
@@ -28,6 +29,7 @@ def model(trace: Trace, palette: Palette) -> Model:
     tasks = [task for task in maps_of(trace) if trace.of(Sort, task)]
     tasks = tasks[: _MOST_TASKS if trace.complete else 2]
     whole = trace.complete and len(tasks) == sum(bool(trace.of(Spill, m)) for m in maps_of(trace))
+    drawn = f"Some keys of {many(len(tasks), 'task')}" if tasks else "No pairs were traced"
     return {
         "sentence": _sentence(trace, emitted, sent),
         "tasks": [_task(trace, palette, task) for task in tasks],
@@ -40,7 +42,7 @@ def model(trace: Trace, palette: Palette) -> Model:
             f"lengths + {many(segments, 'segment')} × {TRAILER_SIZE} = {sent_bytes:,} bytes"
             + (", before compression." if sent_bytes != n[c.SHUFFLE_BYTES] else ".")
         ),
-        "note": "" if whole else f"Some keys of {many(len(tasks), 'task')}. The totals are exact.",
+        "note": "" if whole or not emitted else f"{drawn}. The totals are exact.",
     }
 
 
@@ -53,21 +55,13 @@ def setting(trace: Trace) -> int:
     return min(2, 1 + max((event.repeat for event in trace.of(Combined)), default=0)) if ran else 0
 
 
-def verdict(original: Trace, changed: Trace) -> Model:
-    """Say whether the answer changed. A correct combiner changes only the traffic."""
-    before, after = ([(o.key, o.value) for o in trace.of(Output)] for trace in (original, changed))
-    lost, new = unmatched(before, after)
-    if not (original.complete and changed.complete):
-        shared = {identity(key) for key, _ in before} & {identity(key) for key, _ in after}
-        lost, new = ([pair for pair in side if identity(pair[0]) in shared] for side in (lost, new))
-    results = [trace.counters[c.REDUCE_OUTPUT_RECORDS] for trace in (original, changed)]
-    if not lost and not new and results[0] == results[1]:
-        scope = "" if original.complete else " for the sampled keys"
-        return {"same": True, "text": f"The answer is the same{scope}."}
-    change = f"{results[1]:,} results, not {results[0]:,}"
-    if lost or new:
-        key = (lost or new)[0][0]
-        change = f"{show(key)} gave {_values_of(key, lost)} and now gives {_values_of(key, new)}"
+def verdict(before: Pairs, after: Pairs) -> Model:
+    """Say whether the whole answer changed. A correct combiner changes only the traffic."""
+    lost, new = differences(before, after)
+    if not lost and not new:
+        return {"same": True, "text": "The answer is the same."}
+    key = (lost or new)[0][0]
+    change = f"{show(key)} gave {_values_of(key, lost)} and now gives {_values_of(key, new)}"
     return {"same": False, "text": f"The answer changed: {change}. Hadoop may do either."}
 
 

@@ -1,20 +1,24 @@
 """The causes of a result, read from a trace and laid out from input to output."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from mrlab import trace as t
+from mrlab.engine.tracing.tap import LARGE
 from mrlab.errors.messages import many
-from mrlab.trace import Trace
+from mrlab.formats.store import Pair
+from mrlab.trace import TaskId, Trace
 from mrlab.views.models import records
 from mrlab.views.palette import Palette, identity, map_events
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, spaced
+from mrlab.views.spans import Model, Rich, bold, code, spaced, visible
 from mrlab.writables import sortable
 
-_MOST_OUTPUTS = 60  # to choose from
-_MOST_ROWS, _MOST_CHIPS, _MOST_CALLS = 30, 8, 5
+PAGE_OF_RESULTS, PAGE_OF_ROWS = 60, 30
+_SAMPLED_RESULTS, _MOST_CHIPS, _MOST_CALLS = 20, 8, 5
 
 
 @dataclass
@@ -27,6 +31,31 @@ class Causes:
     pair_count: int
     record_count: int
     notes: list[str] = field(default_factory=list)
+    cut_short: set[TaskId | None] = field(default_factory=set)  # tasks with unlisted records
+
+    def rows(self) -> list[list[t.Emit]]:
+        """Group the pairs by their record. A task's setup and cleanup share one more row."""
+        rows = defaultdict(list)
+        for pair in self.pairs:
+            rows[pair.task, pair.call].append(pair)
+        return list(rows.values())
+
+    def rows_without_gap(self) -> int:
+        """Count the rows that are listed before the first one that is not."""
+        tasks = [row[0].task for row in self.rows()]
+        for number, (task, following) in enumerate(pairwise(tasks), 1):
+            if task != following and task in self.cut_short:
+                return number
+        return len(tasks)
+
+    def has_page_at(self, start: int) -> bool:
+        """Say whether a page is listed in full. The last row before a gap may lack some pairs."""
+        return len(self.pairs) == self.pair_count or start + PAGE_OF_ROWS < self.rows_without_gap()
+
+    def later_pages(self) -> list[int]:
+        """Return the first row of each later page that is listed in full."""
+        starts = range(PAGE_OF_ROWS, len(self.rows()), PAGE_OF_ROWS)
+        return list(filter(self.has_page_at, starts))
 
 
 def results_in(trace: Trace) -> list[t.Yield]:
@@ -53,6 +82,8 @@ def causes_in(trace: Trace, key: Any, pick: t.Yield | None = None) -> Causes:
     if matched and (pick is None or trace.job.reducers):
         causes.pair_count = sum(match.pairs for match in matched)
         causes.record_count = sum(match.records for match in matched)
+        listed = Counter(read.task for read in reads)
+        causes.cut_short = {match.task for match in matched if listed[match.task] < match.records}
     if any(pair.method == t.SCRIPT for pair in pairs):
         causes.notes.append(
             "The mapper is a script, which answers to its input as a whole. So lineage is per "
@@ -83,42 +114,85 @@ def _pairs(trace: Trace, calls: list[t.ReduceCall]) -> list[t.Emit]:
 
 
 def model(trace: Trace, palette: Palette) -> Model:
-    results = results_in(trace)
-    total = sum(commit.records for commit in trace.of(t.Commit))
-    most = _MOST_OUTPUTS if trace.complete else _MOST_OUTPUTS // 3
-    chips = [palette.chip(result.key, result.value) for result in results[:most]]
+    results, page = results_in(trace), first_results(trace, palette)
+    listed, total = len(page["outputs"]), _total(trace)
     sources = Counter(identity(emit.key) for emit in trace.of(t.Emit))
-    first = max(range(len(chips)), key=lambda n: sources[identity(results[n].key)], default=0)
+    first = max(range(listed), key=lambda n: sources[identity(results[n].key)], default=0)
     shown = None
     if trace.complete and results:  # displaying a run must not run the job again
-        shown = explanation(causes_in(trace, results[first].key, results[first]), trace, palette)
+        causes = causes_in(trace, results[first].key, results[first])
+        shown = explanation(causes, trace, palette, f"why:{first}")
     sentence: Rich = ["Choose a result, to see ", bold("the input behind it"), "."]
     if not total:
         sentence = ["The job has ", bold("no output"), " to explain."]
-    note = f"{len(chips)} of {many(total, 'result')} are listed." if len(chips) < total else ""
-    return {
-        "outputs": chips,
-        "shown": shown,
-        "first": first,
-        "sentence": sentence,
-        "note": note,
-        "search": total > 0,
-    }
+    return page | {"shown": shown, "first": first, "sentence": sentence, "search": total > 0}
 
 
-def explanation(causes: Causes, trace: Trace, palette: Palette) -> Model:
+def _total(trace: Trace) -> int:
+    return sum(commit.records for commit in trace.of(t.Commit))
+
+
+def first_results(trace: Trace, palette: Palette) -> Model:
+    """List the results that the trace holds. For a large run, these are a sample."""
+    pairs = [(result.key, result.value) for result in results_in(trace)]
+    if trace.complete:
+        return page_of_results(pairs, 0, "why", palette)
+    page, total = page_of_results(pairs[:_SAMPLED_RESULTS], 0, "why", palette), _total(trace)
+    if len(page["outputs"]) < total:
+        text = f"A sample: {len(page['outputs'])} of {many(total, 'result')}"
+        page["pager"] = {"text": text, "next": "results:0"}
+    return page
+
+
+def page_of_results(pairs: Sequence[Pair], start: int, request: str, palette: Palette) -> Model:
+    """List a page of these results. A click on number 7 sends the `request` with ":7"."""
+    chips = [palette.chip(key, value) for key, value in pairs[start : start + PAGE_OF_RESULTS]]
+    stop = start + len(chips)
+    pager = _pager("result", "results", range(start, stop), len(pairs), PAGE_OF_RESULTS)
+    return {"outputs": chips, "start": start, "request": request, "pager": pager}
+
+
+def _pager(noun: str, request: str, shown: range, total: int, size: int) -> Model | None:
+    """Describe a page, with the requests for its neighbours. A list of one page needs none."""
+    if len(shown) >= total:
+        return None
+    pager = {"text": f"{noun.capitalize()}s {shown.start + 1:,}–{shown.stop:,} of {total:,}"}
+    if shown.start:
+        pager["previous"] = f"{request}:{max(0, shown.start - size)}"
+    if shown.stop < total:
+        pager["next"] = f"{request}:{shown.stop}"
+    return pager
+
+
+def choice_of_keys(keys: list[Any], typed: str) -> Model:
+    """Ask which key is meant, and write each in full."""
+    choices = [
+        {"text": visible(identity(key), LARGE), "request": f"key:{typed}:{number}:0"}
+        for number, key in enumerate(keys[:PAGE_OF_RESULTS])
+    ]
+    sentence = [bold(many(len(keys), "key")), " are drawn as ", code(typed), ". Choose one."]
+    return {"sentence": sentence, "choices": choices}
+
+
+def explanation(
+    causes: Causes, trace: Trace, palette: Palette, request: str, start: int = 0
+) -> Model:
+    """Lay out the page of rows from `start`. The `request` with ":30" gives the one from 30."""
     inputs = many(causes.record_count, records.unit_of(trace))
     hooks = sorted({o.method for o in causes.outputs if o.call is None and trace.job.reducers})
     later = ""
     if hooks:
         later = f"then, in the {hooks[0]}" if hooks[0] == t.SCRIPT else f"then, in {hooks[0]}"
-    rows = _rows(causes, trace, palette)
+    reads = {(read.task, read.call): read for read in causes.records}
+    page = causes.rows()[start : start + PAGE_OF_ROWS]
+    rows = [_row(pairs, reads, trace, palette) for pairs in page]
     listed = sum("record" in row for row in rows)
     calls = causes.calls[:_MOST_CALLS]
     reduced = sum(call.count for call in causes.calls)
     return {
         "sentence": _sentence(causes, palette, inputs, hooks),
         "rows": rows,
+        "pager": _pager_of_rows(causes, trace, request, start),
         "calls": [{"task": str(c.task), "call": records.call_text(trace, c)} for c in calls],
         "combined": reduced != causes.pair_count and "combiner" in trace.job.steps,
         "results": [palette.chip(o.key, o.value) for o in causes.outputs[:_MOST_CHIPS]],
@@ -149,25 +223,24 @@ def _sentence(causes: Causes, palette: Palette, inputs: str, hooks: list[str]) -
     return [chip, " comes from at least " if causes.notes else " comes from ", bold(origin), "."]
 
 
-def _rows(causes: Causes, trace: Trace, palette: Palette) -> list[Model]:
-    reads: dict[Any, t.Read] = {(read.task, read.call): read for read in causes.records}
-    rows: dict[Any, Model] = {}
-    for pair in causes.pairs:
-        place = pair.task, pair.call
-        if place not in rows:
-            if len(rows) == _MOST_ROWS:
-                break
-            where = [str(pair.task)]
-            if read := reads.get(place):
-                record = records.record_model(trace, read)
-                where += filter(None, [records.file_name(read.path), record["label"]])
-            source = {"record": record} if read else {"hook": _hook(pair, trace)}
-            rows[place] = {"where": ", ".join(where), "chips": [], "more": 0} | source
-        if len(rows[place]["chips"]) < _MOST_CHIPS:
-            rows[place]["chips"].append(palette.chip(pair.key, pair.value))
-        else:
-            rows[place]["more"] += 1
-    return list(rows.values())
+def _pager_of_rows(causes: Causes, trace: Trace, request: str, start: int) -> Model | None:
+    hooks = sum(row[0].call is None for row in causes.rows())
+    noun = "row" if hooks else records.unit_of(trace)
+    shown = range(start, min(start + PAGE_OF_ROWS, causes.rows_without_gap()))
+    return _pager(noun, request, shown, causes.record_count + hooks, PAGE_OF_ROWS)
+
+
+def _row(pairs: list[t.Emit], reads: dict[Any, t.Read], trace: Trace, palette: Palette) -> Model:
+    first = pairs[0]
+    where = [str(first.task)]
+    chips = [palette.chip(pair.key, pair.value) for pair in pairs[:_MOST_CHIPS]]
+    row: Model = {"chips": chips, "more": len(pairs) - len(chips)}
+    if read := reads.get((first.task, first.call)):
+        row["record"] = records.record_model(trace, read)
+        where += filter(None, [records.file_name(read.path), row["record"]["label"]])
+    else:
+        row["hook"] = _hook(first, trace)
+    return row | {"where": ", ".join(where)}
 
 
 def _hook(pair: t.Emit, trace: Trace) -> str:
