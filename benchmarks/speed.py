@@ -1,7 +1,7 @@
 """mrlab beside a bare loop, with counters and the default trace on.
 
-python -m benchmarks.speed [flatland] [words] [matrix] [shapes] [import] [display]
-                           [check] [cluster] [query]
+python -m benchmarks.speed [flatland] [warm] [words] [matrix] [shapes] [import]
+                           [display] [check] [cluster] [query]
 """
 
 import json
@@ -25,7 +25,7 @@ _IMPORT_TIME = "import time; t = time.perf_counter(); import mrlab; print(time.p
 
 
 def beside_bare_loop(name: str, job: mr.Job, path: Path, repeats: int, target: float) -> str:
-    """They take turns, so that a busy moment of the machine hits both."""
+    """Time a job and the bare loop in turns, so that a busy moment of the machine hits both."""
     bare, ours = [], []
     for _ in range(repeats):
         seconds, expected = timed(lambda: bare_loop(job.mapper, job.reducer, path))
@@ -44,6 +44,21 @@ def beside_bare_loop(name: str, job: mr.Job, path: Path, repeats: int, target: f
 
 def flatland(folder: Path) -> str:
     return beside_bare_loop("Word count, Flatland", WORD_COUNT, workloads.book(), 21, 4.0)
+
+
+def warm_workers(folder: Path) -> str:
+    """Time a small job whose workers are still there from the job before it."""
+    book, job = workloads.book(), WORD_COUNT.replace(combiner=total)
+    ways: dict[str, Callable[[], Any]] = {
+        "bare": partial(bare_loop, job.mapper, total, book),
+        "workers": partial(pairs_of, job, book, splits=4, reducers=2, workers=2),
+    }
+    first, _ = timed(ways["workers"])
+    seconds = race("Warm workers", ways, 21)
+    return (
+        f"Flatland with workers=2: {first / seconds['bare']:.1f} times the bare loop in the first "
+        f"run, {seconds['workers'] / seconds['bare']:.1f} in later ones (target 8)"
+    )
 
 
 def large_text(folder: Path) -> str:
@@ -87,7 +102,7 @@ def import_time(folder: Path) -> str:
 
 
 def display(folder: Path) -> str:
-    """The first display of a session, which imports the widget libraries too."""
+    """Time the first display of a session, which imports the widget libraries too."""
     path = workloads.write_text(folder / "words.txt", 10**8)
     running, run = timed(lambda: WORD_COUNT.run(path, splits=8))
     showing, bundle = timed(run._repr_mimebundle_)
@@ -147,6 +162,7 @@ def query(folder: Path) -> str:
 BENCHMARKS = {
     "import": import_time,
     "flatland": flatland,
+    "warm": warm_workers,
     "words": large_text,
     "matrix": matrix,
     "shapes": other_shapes,
