@@ -10,6 +10,7 @@ import calendar
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -25,8 +26,14 @@ from mrlab import trace
 from mrlab.views.frames import Frames
 from mrlab.views.palette import COLOURS
 
-_FILLS = [fill for fill, _ in COLOURS]
+# The views' seven colours come first. The other thirteen are far from those and from each other.
+_FILLS = [fill for fill, _ in COLOURS] + [
+    *("#5B2A86", "#8C510A", "#7FDB3B", "#B2002D", "#F032E6", "#808080", "#1F2FD0"),
+    *("#14532D", "#FFB59E", "#8A8F00", "#5FF0D0", "#A98BFF", "#101840"),
+]
+_HATCHES = ["", "//", ".."]
 _MARKERS = "os^Dvh<"  # so that colour is never the only signal
+_LEGEND_ROWS = 12
 _INK, _UNREACHED = "#3d4757", "#e3e6ea"
 
 
@@ -43,11 +50,29 @@ def _labelled(axes: Axes, title: str, xlabel: str, ylabel: str) -> Axes:
 
 
 def _legend_beside(axes: Axes, *entries: Any, **options: Any) -> None:
+    count = len(entries[0] if entries else axes.get_legend_handles_labels()[0])
+    options["ncols"] = max(1, math.ceil(count / _LEGEND_ROWS))
     axes.legend(*entries, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), **options)
 
 
 def _style(number: int) -> dict[str, Any]:
     return {"color": _FILLS[number % len(_FILLS)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def _figure(value: float) -> str:
+    """Write a number in full. Only a fraction with over twelve digits is rounded, and marked so.
+
+    >>> _figure(54321.06), _figure(2286.0), _figure(2 / 3), _figure(1e6 / 3)
+    ('54,321.06', '2,286', '≈0.6667', '≈333,333')
+    """
+    if not math.isfinite(value):
+        return str(value)
+    if value == int(value):
+        return f"{int(value):,}"
+    short = Decimal(f"{value:.12g}")
+    if math.isclose(short, value, rel_tol=1e-15):  # so that 0.1 + 0.2 is 0.3
+        return f"{short:,f}" if abs(value) >= 1e-6 else f"{short:g}"
+    return f"≈{value:,.0f}" if abs(value) >= 1000 else f"≈{value:.4g}"
 
 
 def bars(values: Mapping[Any, float] | Iterable[tuple[Any, float]], title: str, unit: str) -> Axes:
@@ -58,8 +83,7 @@ def bars(values: Mapping[Any, float] | Iterable[tuple[Any, float]], title: str, 
     items = dict(values)
     axes = _axes(title, unit, "", height=1.1 + 0.28 * len(items))
     drawn = axes.barh(range(len(items)), list(items.values()), color=_INK)
-    figures = [f"{x:,}" if isinstance(x, int) else f"{x:,.3g}" for x in items.values()]
-    axes.bar_label(drawn, figures, padding=3)
+    axes.bar_label(drawn, list(map(_figure, items.values())), padding=3)
     axes.set_yticks(range(len(items)), list(map(str, items)), parse_math=False)
     axes.margins(x=0.12, y=0.02)
     axes.invert_yaxis()
@@ -77,9 +101,10 @@ def columns(
     names = list(dict.fromkeys(name for values in series.values() for name in values))
     for number, (label, values) in enumerate(series.items()):
         places = [n + (number - (len(series) - 1) / 2) * width for n in range(len(names))]
-        look: dict[str, Any] = {"color": _FILLS[number], "hatch": ["", "//", ".."][number % 3]}
-        look = look if len(series) > 1 else {"color": _INK}
-        axes.bar(places, [values.get(name, 0) for name in names], width, label=label, **look)
+        heights = [values.get(name, 0) for name in names]
+        colour = _style(number)["color"] if len(series) > 1 else _INK
+        hatch = _HATCHES[number % len(_HATCHES)]
+        axes.bar(places, heights, width, label=label, color=colour, hatch=hatch)
     axes.set_xticks(range(len(names)), list(map(str, names)), parse_math=False)
     axes.tick_params("x", labelsize=7 if len(names) > 15 else 10)
     if len(series) > 1:
@@ -170,7 +195,8 @@ def k_means_rounds(
     """
 
     def frame(number: int) -> tuple[Figure, str]:
-        figure = Figure(figsize=(8.4, 4), layout="constrained")
+        legend_width = 1.3 * math.ceil(len(centres[0]) / _LEGEND_ROWS)
+        figure = Figure(figsize=(7.6 + legend_width, 4), layout="constrained")
         left, right = figure.subplots(1, 2, width_ratios=(3, 2))
         _clusters(left, list(labels[number]), centres[: number + 1])
         _labelled(right, "The objective", "round", "sum of squared distances")
@@ -196,7 +222,7 @@ def _clusters(axes: Axes, labelled: list[Any], history: Sequence[Sequence[Any]])
         axes.scatter(xs, ys, s=16, linewidths=0, label=f"{cluster}: {len(xs)} points", **style)
         axes.plot(*zip(*trail, strict=True), color="black", marker=".", linewidth=1.2)
         axes.scatter(x, y, s=150, edgecolors="black", linewidths=2, zorder=3, **style)
-    axes.legend(title="cluster", frameon=False, loc="upper right", fontsize=9)
+    _legend_beside(axes, title="cluster", fontsize=9)
 
 
 def graph(
