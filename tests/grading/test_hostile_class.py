@@ -71,6 +71,15 @@ def without_metadata(good):
     return notebook
 
 
+def with_ids_in_metadata(good):
+    """Colab keeps a cell's id in its metadata, in a notebook format that has no other place."""
+    notebook = copy.deepcopy(good)
+    notebook.nbformat_minor = 0
+    for cell in notebook.cells:
+        cell.metadata = {"id": cell.pop("id")}
+    return notebook
+
+
 def prying(course, port):
     """Spoils its own answer if it can see or do anything that it should not."""
     private = [course / n for n in ("source", "gradebook.db", "course.json", "submitted/good")]
@@ -107,6 +116,7 @@ EXPECTED = {
     "two versions": ("", "not graded: several notebooks"),
     "copied cells": FULL,
     "no metadata": FULL,
+    "ids in metadata": FULL,
     "edited check": ("0", "graded"),
     "reused variables": FULL,
     "display off": ("0", "graded"),
@@ -152,6 +162,7 @@ def graded(tmp_path_factory, sandbox):
         "two versions": changed(good, "> LIMIT", "< LIMIT"),
         "copied cells": with_copies(good, empty),
         "no metadata": without_metadata(good),
+        "ids in metadata": with_ids_in_metadata(good),
         "edited check": changed(empty, "exercises.check", "10 or print", "warm_days-check"),
         "reused variables": changed(good, "", reuse, "takings-answer"),
         "display off": changed(empty, "", "get_ipython().ast_node_interactivity = 'none'"),

@@ -20,8 +20,10 @@ class NotGradedError(Exception):
 
 
 def cell_id(cell: Any) -> str:
-    """Return nbgrader's id, which a copied cell keeps, or else Jupyter's."""
-    return str(cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") or cell.get("id", ""))
+    """Return nbgrader's id, which a copied cell keeps, or else Jupyter's or Colab's."""
+    metadata = cell.get("metadata", {})
+    grade_id = metadata.get("nbgrader", {}).get("grade_id")
+    return str(grade_id or cell.get("id") or metadata.get("id", ""))
 
 
 def cells_in(content: bytes) -> list[dict[str, str]] | None:
