@@ -18,6 +18,13 @@ class Magics:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._own: dict[type, Any] = {}
+        self._lines_above = 1  # of the cell, above its script
+        self._last_hdfs: int | None = None  # the number of the HDFS that %hdfs last used
+
+    def before_cell(self, info: Any) -> None:
+        """Count the lines above a script, which are the magic's own and any empty ones."""
+        cell = info.raw_cell or ""
+        self._lines_above = 1 + cell.removesuffix(cell.lstrip()).count("\n")
 
     def _newest(self, kind: type[T], age: Callable[[T], int]) -> T | None:
         """Return the newest object of this kind in the notebook's variables."""
@@ -50,11 +57,12 @@ class Magics:
                 "This line takes only a name for the result. Write the script below it."
             )
         session = self._newest(kind, lambda session: session.number) or self._own.get(kind)
+        script = "\n" * self._lines_above + cell  # so that errors count lines as the editor does
         latest = None
         try:
             with EngineFramesHidden():
                 session = session or self._own.setdefault(kind, kind())
-                for result in session.results(cell, variables):
+                for result in session.results(script, variables):
                     if latest and (latest.names or latest.runs):
                         display(latest)  # type: ignore[no-untyped-call]
                     latest = result
@@ -68,6 +76,7 @@ class Magics:
         """Run a command on the HDFS of the newest mr.Cluster. `%hdfs -help` lists them."""
         if not (cluster := self._newest(Cluster, lambda cluster: cluster.hdfs.number)):
             raise UsageError("There is no cluster yet. First run: cluster = mr.Cluster()")
+        self._announce(cluster)
         try:
             result = cluster.shell(line)
         except MapReduceError as error:
@@ -78,9 +87,18 @@ class Magics:
             print(result)
         return None
 
+    def _announce(self, cluster: Cluster) -> None:
+        """Say so if this command goes to another cluster than the last one did."""
+        if self._last_hdfs not in (None, cluster.hdfs.number):
+            variables = self._shell.user_ns.items()
+            name = next(n for n, value in variables if value is cluster and not n.startswith("_"))
+            print(f"%hdfs has changed to the cluster `{name}`, which is the newest.")
+        self._last_hdfs = cluster.hdfs.number
+
 
 def register(shell: Any) -> None:
     magics = Magics(shell)
+    shell.events.register("pre_run_cell", magics.before_cell)
     shell.register_magic_function(magics.hdfs, "line")
     shell.register_magic_function(magics.hive, "cell")
     shell.register_magic_function(magics.pig, "cell")

@@ -191,3 +191,15 @@ def test_the_magic_uses_the_newest_cluster(cluster, capsys):
     assert len(shell.run_line_magic("hdfs", "fsck / -files -blocks").blocks) == 1
     with pytest.raises(UsageError, match="No such file"):
         shell.run_line_magic("hdfs", "-cat /b.txt")
+
+
+def test_the_magic_says_once_that_it_has_changed_cluster(capsys):
+    shell = InteractiveShell()
+    mr.load_ipython_extension(shell)
+    shell.user_ns["small"] = mr.Cluster()
+    shell.run_line_magic("hdfs", "-mkdir /a")
+    assert capsys.readouterr().out == ""
+    shell.user_ns["big"] = mr.Cluster(nodes=8)
+    shell.run_line_magic("hdfs", "-mkdir /a")
+    shell.run_line_magic("hdfs", "-mkdir /b")
+    assert capsys.readouterr().out.count("changed to the cluster `big`") == 1

@@ -29,7 +29,7 @@ def test_the_magics_keep_their_state_and_read_the_notebooks_variables(hive):
         (18,)
     ]
     shell.user_ns["other"] = mr.hive.Warehouse("other")
-    with pytest.raises(UsageError, match="Line 2, column 6: There is no table people"):
+    with pytest.raises(UsageError, match="Line 3, column 6: There is no table people"):
         shell.run_cell_magic("hive", "", "SELECT *\nFROM people")
 
 
