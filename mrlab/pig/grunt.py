@@ -30,7 +30,6 @@ from mrlab.relational.graphs import inputs_first
 from mrlab.relational.result import Result
 from mrlab.relational.session import Session, read_script
 from mrlab.relational.stages import as_row
-from mrlab.views.spans import clip
 
 _NO_COMBINER, _ENCODING = "pig.exec.nocombiner", "pig.encoding"
 _SETTINGS = {_NO_COMBINER: "false", _ENCODING: "utf-8"}
@@ -153,7 +152,7 @@ class Grunt(Session):
             known[node] = sample(stored(node, run.parts), None)
             tuple_of = compiled(row, node.columns)
             found = (as_row(*pair, len(node.columns)) for pair in run.output[:SHOWN])
-            texts = [clip(written(tuple_of(each), row.type), 100) for each in found]
+            texts = [written(tuple_of(each), row.type) for each in found]
             rows += zip_longest([relation.alias], texts or ["none in the sample"], fillvalue="")
         return self.listing(["relation", "tuple"], rows, stand_in=execution.stand_in)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from mrlab.counters import Counters
@@ -17,7 +16,8 @@ from mrlab.relational.stages import as_row
 from mrlab.relational.tally import UNEVEN, UNPARSED
 from mrlab.relational.types import Type
 from mrlab.run import Run, series_of
-from mrlab.views.query_view import SHOWN_ROWS, QueryView
+from mrlab.views.query_rows import QueryRows
+from mrlab.views.query_view import QueryView
 from mrlab.views.view import Shown
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Result(Shown):
     runs: list[Run] = field(default_factory=list)
     counters: Counters = field(default_factory=Counters)
     stand_in: bool = False
+    is_description: bool = False
 
     def told(self, message: str) -> "Result":
         """Replace the rows with a message, for a statement whose rows went to files."""
@@ -110,14 +111,15 @@ class Result(Shown):
             found.append(f"{name}: {many(count, 'line')} {_UNEVEN[kind]}")
         return found
 
+    def _page(self, places: slice) -> tuple[list[str], list[Any]]:
+        rows = list(replace(self, output=self.output[places]))
+        return self._header(rows), rows
+
     def show(self) -> QueryView:
-        rows = list(islice(self, SHOWN_ROWS))
         return QueryView(
             self.language,
             self.message,
-            self._header(rows),
-            rows,
-            len(self.output),
+            QueryRows(self._page, len(self.output), self.is_description),
             self.warnings,
             (self.plan.tree, list(self.plan.lines())) if self.plan else None,
             [(run.trace, run.rerun) for run in self.runs],

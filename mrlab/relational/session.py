@@ -168,4 +168,5 @@ class Session:
 
     def listing(self, names: Sequence[str], rows: Sequence[Row], **more: Any) -> Result:
         pairs = [pair for row in rows for pair in as_pair(row)]
-        return Result(self.language, "", names, [STRING] * len(names), pairs, **more)
+        types = [STRING] * len(names)
+        return Result(self.language, "", names, types, pairs, is_description=True, **more)

@@ -24,13 +24,17 @@ _QUESTIONS = {
     c.REDUCE_INPUT_RECORDS: "How many pairs cross the network?",
     c.REDUCE_OUTPUT_RECORDS: "How many pairs are in the output?",
 }
-_TEMPTING = (
-    c.MAP_OUTPUT_RECORDS,
-    c.REDUCE_INPUT_GROUPS,
-    c.REDUCE_INPUT_RECORDS,
-    c.MAP_INPUT_RECORDS,
-    c.MAP_OUTPUT_BYTES,
-)
+# For each counter, these are the ones that a student may take it for.
+_CONFUSED_WITH = {
+    c.MAP_INPUT_RECORDS: [c.MAP_OUTPUT_RECORDS],
+    c.MAP_OUTPUT_RECORDS: [c.MAP_INPUT_RECORDS, c.REDUCE_INPUT_RECORDS, c.REDUCE_INPUT_GROUPS],
+    c.MAP_OUTPUT_BYTES: [c.SHUFFLE_BYTES],
+    c.COMBINE_OUTPUT_RECORDS: [c.MAP_OUTPUT_RECORDS, c.REDUCE_INPUT_GROUPS],
+    c.SHUFFLE_BYTES: [c.MAP_OUTPUT_BYTES],
+    c.REDUCE_INPUT_RECORDS: [c.MAP_OUTPUT_RECORDS, c.REDUCE_INPUT_GROUPS],
+    c.REDUCE_INPUT_GROUPS: [c.MAP_OUTPUT_RECORDS, c.REDUCE_INPUT_RECORDS, c.REDUCE_OUTPUT_RECORDS],
+    c.REDUCE_OUTPUT_RECORDS: [c.REDUCE_INPUT_GROUPS, c.REDUCE_INPUT_RECORDS],
+}
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 
 Figure = c.CounterName | Callable[[Trace], float]
@@ -41,6 +45,7 @@ class Prediction(View):
 
     def __init__(self, trace: Trace, figure: Figure, question: str | None) -> None:
         self._trace = trace
+        self._confused_with: list[str] = []
         if callable(figure):
             if question is None:
                 raise JobError("A figure of your own needs its question=.")
@@ -49,6 +54,7 @@ class Prediction(View):
                 raise JobError(f"The figure must be a number, not {brief(self._answer)}.")
         else:
             name = full_name(figure)
+            self._confused_with = _CONFUSED_WITH.get(name, [])
             self._answer, made_of = trace.counters[figure], arithmetic(trace, figure)
             self._reason = f"It is the counter “{name}”" + (f": {made_of}." if made_of else ".")
             question = question or _QUESTIONS.get(name, f"What will “{name}” be?")
@@ -75,9 +81,10 @@ class Prediction(View):
             sentence: Rich = [bold(f"Right: {self._answer:,}."), f" {self._reason}"]
             return {"right": True, "sentence": sentence}
         sentence = [bold(f"{guess:,} is too {'high' if guess > self._answer else 'low'}."), " "]
-        mixed_up = next((n for n in _TEMPTING if guess and self._trace.counters[n] == guess), None)
-        if mixed_up:
-            sentence.append(f"It is this run's “{mixed_up}”. {MEANINGS[mixed_up]} ")
+        for name in self._confused_with:
+            if guess and self._trace.counters[name] == guess:
+                sentence.append(f"It is this run's “{name}”. {MEANINGS[name]} ")
+                break
         return {"right": False, "sentence": [*sentence, "Try again."]}
 
 

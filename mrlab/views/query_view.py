@@ -3,20 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from mrlab import counters as c
 from mrlab.errors.messages import many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.trace import Commit, Trace
+from mrlab.views.query_rows import QueryRows
 from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, first_lines, show, visible
+from mrlab.views.spans import Model, Rich, bold, code, first_lines, visible
 from mrlab.views.view import View
 
-SHOWN_ROWS = 20
-_MOST_WARNINGS, _MOST_COLUMNS = 5, 30
+_MOST_WARNINGS = 5
+_SAVED_PAGES = 49  # after the first, in a saved page
 _MOST_JOBS = 20  # in one chain of a drawn tree
 
 
@@ -24,9 +24,7 @@ _MOST_JOBS = 20  # in one chain of a drawn tree
 class QueryView(View):
     language: str
     message: str
-    columns: list[str]
-    rows: Sequence[Sequence[Any]]  # the first few
-    count: int
+    rows: QueryRows
     warnings: list[str]
     plan: tuple[Model, list[tuple[str, str, str]]] | None  # as a tree, and as text
     jobs: Sequence[tuple[Trace, Rerun]]
@@ -35,13 +33,13 @@ class QueryView(View):
     @property
     def _explains(self) -> bool:
         """Say whether this is the result of EXPLAIN, whose rows are the plan."""
-        return self.plan is not None and list(map(tuple, self.rows)) == self.plan[1][:SHOWN_ROWS]
+        return self.plan is not None and self.rows.is_description
 
     def _sentence(self) -> Rich:
         if self._explains and self.plan:
             planned = sum(job.startswith("job") for job, _, _ in self.plan[1])
             return ["It would run ", bold(many(planned, "job") if planned else "no job"), "."]
-        what = bold(many(self.count, "row"))
+        what = bold(many(self.rows.count, "row"))
         if self.message:
             what = visible(self.message.rstrip("."), 400)
         if not self.jobs:
@@ -49,26 +47,10 @@ class QueryView(View):
         shuffled = many(sum(trace.counters[c.SHUFFLE_BYTES] for trace, _ in self.jobs), "byte")
         return [what, f", from {many(len(self.jobs), 'job')} with {shuffled} shuffled."]
 
-    def _cell(self, value: Any) -> str:
-        if value is None:
-            return "NULL"
-        if isinstance(value, str):
-            return visible(value if value != "NULL" else "'NULL'", 120)
-        return str(value).lower() if isinstance(value, bool) else show(value)
-
-    def _table(self) -> tuple[list[str], list[list[str]]]:
-        header = [visible(name, 60) for name in self.columns[:_MOST_COLUMNS]]
-        rows = [] if self._explains else self.rows
-        blanks = [""] * len(header)
-        return header, [[*map(self._cell, row), *blanks][: len(header)] for row in rows]
-
-    def _notes(self) -> list[str]:
-        notes = []
-        if self.count > len(self.rows) and not self._explains:
-            notes.append(f"The first {len(self.rows)} rows are shown.")
-        if len(self.columns) > _MOST_COLUMNS:
-            notes.append(f"The first {_MOST_COLUMNS} columns are shown.")
-        return notes
+    def _first_page(self) -> Model:
+        if self._explains:
+            return {"columns": [], "numeric": [], "rows": [], "pager": None}
+        return self.rows.page()
 
     def _warnings(self) -> list[str]:
         return first_lines([visible(warning, 300) for warning in self.warnings], _MOST_WARNINGS)
@@ -108,39 +90,41 @@ class QueryView(View):
         return drawn
 
     def model(self) -> Model:
-        header, rows = self._table()
         trees = self._trees(self.plan[0]) if self.plan else []
         return {
             "kind": "query",
             "language": self.language,
             "about": STAND_IN_LABEL if self.stand_in else "",
             "sentence": self._sentence(),
-            "columns": header,
-            "numeric": [
-                all(isinstance(row[at], int | float | None) for row in self.rows if at < len(row))
-                for at in range(len(header))
-            ],
-            "rows": rows,
-            "notes": self._notes(),
+            **self._first_page(),
             "warnings": self._warnings(),
             "plan": trees[-1] if trees else None,
             "earlier": trees[:-1],
         }
 
     def answer(self, request: str) -> Model:
-        """Answer "job:0" with the first job. "job:0/splits:30" goes to that job's views."""
+        """Answer "job:0" with the first job. "job:0/splits:30" goes to that job's views.
+
+        "rows:20" asks for the page that starts after 20 rows.
+        """
+        if request.startswith("rows:"):
+            return self.rows.page(int(request.removeprefix("rows:")))
         number, _, inner = request.removeprefix("job:").partition("/")
         return RunView(*self.jobs[int(number)]).answer(inner)
 
     def offline_requests(self) -> Iterator[str]:
+        yield from ["rows:0", *self.rows.later_pages(_SAVED_PAGES)]
         for number, job in enumerate(self.jobs):
             yield f"job:{number}"
             yield from (f"job:{number}/{inner}" for inner in RunView(*job).offline_requests())
 
     def sketch(self) -> Sketch:
-        tables = [Table(*self._table())]
+        page = self._first_page()
+        tables, notes = [Table(page["columns"], page["rows"])], self._warnings()
+        if page["pager"]:
+            notes.insert(0, f"The first {len(page['rows']):,} rows are shown.")
         if self.plan and (self.jobs or self._explains):
             lines = [[bold(job), phase, code(visible(does))] for job, phase, does in self.plan[1]]
             tables.append(Table(["job", "phase", "does"], lines))
         title = f"{self.language} {STAND_IN_LABEL}" if self.stand_in else self.language
-        return Sketch(title, self._sentence(), tables, self._notes() + self._warnings())
+        return Sketch(title, self._sentence(), tables, notes)

@@ -1,5 +1,6 @@
 import { asking } from "./controls.js";
 import { arrow, chip, h, more, problem, say, sentence } from "./dom.js";
+import { drawPager, redraw } from "./pager.js";
 
 /** The element gets an `explain(number)` method, for a result that was clicked elsewhere. */
 export function drawLineage(model, { ask, live }) {
@@ -29,7 +30,7 @@ export function drawLineage(model, { ask, live }) {
       return h("button.pick", { type: "button", value, onclick: () => request(value) }, chip(output));
     });
     const results = buttons.length > 0 && h("div.pairs.results", { role: "group", "aria-label": "Results" }, buttons);
-    redraw(list, results, lineagePager(page.pager, "results", turnPage));
+    redraw(list, results, drawPager(page.pager, "results", turnPage));
     markChosen();
   }
 
@@ -38,7 +39,7 @@ export function drawLineage(model, { ask, live }) {
     markChosen();
     say(said, answer.sentence);
     if (answer.choices) redraw(body, keyChoices(answer.choices, request));
-    else redraw(body, lineagePager(answer.pager, "input", request), causes(answer));
+    else redraw(body, drawPager(answer.pager, "input", request), causes(answer));
   }
 
   const input = h("input", { type: "text", "aria-label": "Key to explain", placeholder: "any key" });
@@ -54,21 +55,6 @@ export function drawLineage(model, { ask, live }) {
     if (model.outputs.length) explain(model.first); // asks again, because only a replay tests the job for state
   }
   return Object.assign(h("div.lineage", h("div.head", said, search), list, failure, body), { explain });
-}
-
-/** Replace the content of `place`. If a button of its pager had the focus, the new pager gets it. */
-function redraw(place, ...content) {
-  const focused = place.contains(document.activeElement) && document.activeElement?.getAttribute("aria-label");
-  place.replaceChildren(...content.filter(Boolean));
-  const buttons = [...place.querySelectorAll(".pages button:enabled")];
-  if (focused) (buttons.find((button) => button.getAttribute("aria-label") === focused) ?? buttons[0])?.focus({ preventScroll: true });
-}
-
-function lineagePager(pager, what, send) {
-  if (!pager) return null;
-  const button = (name, request) =>
-    h("button.plain", { type: "button", "aria-label": `${name} page of ${what}`, disabled: request ? null : "", onclick: () => send(request) }, name);
-  return h("div.pages", button("Previous", pager.previous), button("Next", pager.next), h("span.label", pager.text));
 }
 
 function keyChoices(choices, send) {

@@ -1,6 +1,7 @@
 // A Hive or Pig result: its rows, its plan as a tree, and the views of the chosen job.
 import { asking } from "./controls.js";
 import { h, note, problem, sentence } from "./dom.js";
+import { drawPager, redraw } from "./pager.js";
 import { card } from "./card.js";
 import { drawRun } from "./run.js";
 
@@ -38,24 +39,7 @@ export function drawQuery(model, kernel) {
     return h("div.branch", inputs, node.phases ? jobBox(node) : h("span.data", node.label), edge);
   }
 
-  const cell = (tag) => (text, at) => h(`${tag}${model.numeric[at] ? ".number" : ""}${tag === "td" && text === "NULL" ? ".null" : ""}`, text);
-  const rows =
-    model.rows.length > 0 &&
-    h(
-      "div.rows",
-      h(
-        "div.scroll",
-        h(
-          "table",
-          h("thead", h("tr", model.columns.map(cell("th")))),
-          h(
-            "tbody",
-            model.rows.map((row) => h("tr", row.map(cell("td")))),
-          ),
-        ),
-      ),
-      model.notes.map(note),
-    );
+  const rows = model.rows.length > 0 && drawRows(model, kernel.ask);
   const tree = (top, name) => [branch(top), h("div.branch", { style: "margin-bottom:1.2em" }, h("span.data", name))];
   const earlier = (model.earlier ?? []).map((top) => tree(top, `rows of ${top.label.split(":")[0]}`));
   const plan =
@@ -64,4 +48,26 @@ export function drawQuery(model, kernel) {
   const warnings = model.warnings.map((text) => h("p.verdict.warning", text));
   const panel = h("div.panel.query", h("div.head", sentence(model.sentence)), warnings, h("div.beside", rows, plan));
   return h("div", card(h("h3", model.language), model.about, panel), below);
+}
+
+function drawRows(firstPage, ask) {
+  const place = h("div");
+  const failure = h("div");
+  const turn = asking(ask, place, (page) => (page.error ? failure.replaceChildren(problem(page.error)) : show(page)));
+
+  function show(page) {
+    failure.replaceChildren();
+    redraw(place, drawPager(page.pager, "rows", turn), pageTable(page));
+  }
+
+  show(firstPage);
+  return h("div.rows", failure, place);
+}
+
+function pageTable({ columns, numeric, rows }) {
+  const kind = (column) => (numeric[column] ? ".number" : "");
+  const head = columns.map((name, column) => h(`th${kind(column)}`, name));
+  const cell = (text, column) => h(`td${kind(column)}${text === "NULL" ? ".null" : ""}`, h("span", text));
+  const body = rows.map((row) => h("tr", row.map(cell)));
+  return h("div.scroll", h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
