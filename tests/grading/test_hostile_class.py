@@ -215,7 +215,7 @@ def test_feedback_shows_no_hidden_input_no_solution_and_no_markup(graded):
 
 def test_the_class_report_counts_misconceptions_and_names_the_ungraded(graded):
     report = (graded / "report.html").read_text(encoding="utf-8")
-    assert "24 of 31 submissions graded" in report
+    assert "25 of 32 submissions graded" in report
     assert "warm_days: A day at exactly the limit" in report
     assert "dead kernel: not graded: kernel died" in report
 
