@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 import mrlab as mr
 from mrlab.datasets.fetch import data_folder
 from mrlab.datasets.registry import data_sets
+from mrlab.views.stored import MIME_TYPE
 
 settings.register_profile(
     "seeded",
@@ -55,6 +56,12 @@ def pytest_configure(config):
     config.option.nbval_lax = not config.option.nbval
     config.option.nbval_current_env = True
     config.option.nbval_cell_timeout = 60
+
+
+def pytest_collectstart(collector):
+    """The committed lessons keep only the picture of each view, so nbval compares only that."""
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += (MIME_TYPE,)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,7 +1,7 @@
 """Set mrlab up in .venv, then open the lessons or run the checks.
 
 python3 run.py         open JupyterLab on lesson 1 (other options go to `mrlab start`)
-python3 run.py test    run the tests (--all adds Spark and installing; other options go to pytest)
+python3 run.py test    run the tests (--all adds the slow ones; other options go to pytest)
 python3 run.py lint    check the Python, the JavaScript (which needs Node) and the GitHub workflow
 """
 
@@ -28,7 +28,7 @@ PYTHON_CHECKS = [
     "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml",
 ]
 NODE_CHECKS = [  # npx fetches each tool once, into its own cache
-    "--package prettier@3.10.3 prettier --check mrlab/views/js",
+    "--package prettier@3.10.3 prettier --check mrlab/views/js jupyter",
     "--package typescript@7.1.2 tsc --checkJs --project tsconfig.json",
 ]
 INSTALLED = VENV / "mrlab-installed"  # what was installed: a fingerprint, then the extras
@@ -67,7 +67,9 @@ def refuse_old_python() -> None:
 
 def install(extras: "set[str]") -> None:
     """Do nothing if .venv is up to date, and start afresh if it cannot be trusted."""
-    recipe = (ROOT / "pyproject.toml").read_bytes() + (ROOT / "constraints.txt").read_bytes()
+    # Even an editable install copies the files in jupyter/.
+    files = [ROOT / "pyproject.toml", ROOT / "constraints.txt", *ROOT.glob("jupyter/**/*.js*")]
+    recipe = b"".join(file.read_bytes() for file in sorted(files))
     wanted = hashlib.sha256(recipe + os.fsencode(ROOT)).hexdigest()
     usable = not INSTALLING.exists() and works("import sys")
     recorded = INSTALLED.read_text().split() if usable and INSTALLED.exists() else [""]

@@ -16,6 +16,7 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, sync_playwright
 
+_EXTENSION = Path(__file__).parents[1] / "jupyter"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # Nothing that would have the lab look outside this machine.
 _OFFLINE = [
@@ -31,6 +32,9 @@ _KERNEL_IS_IDLE = """() => {
   const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
   return kernel?.status === "idle" && kernel.connectionStatus === "connected";
 }"""
+_CELLS_HAVE_RUN = """() => [...jupyterapp.shell.currentWidget.model.cells].every(
+  (cell) => cell.type !== "code" || !cell.sharedModel.source || cell.executionCount
+)"""
 
 
 def chromium() -> str | None:
@@ -68,6 +72,11 @@ class Tab:
         self.page.wait_for_function(_KERNEL_IS_IDLE, timeout=90_000)
         self.command("notebook:run-all-cells")
 
+    def save(self) -> None:
+        """Save the notebook, once its cells have run."""
+        self.page.wait_for_function(_CELLS_HAVE_RUN, timeout=90_000)
+        self.command("docmanager:save")
+
     def set_theme(self, theme: str) -> None:
         self.command("apputils:change-theme", theme=f"JupyterLab {theme.title()}")
         light = json.dumps(theme == "light")
@@ -85,12 +94,14 @@ class Lab:
     address: str
     token: str
 
-    def open(self, path: str = "") -> Tab:
-        """A page at 1280 by 720 on this notebook, or else where `mrlab start` leads."""
+    def open(self, path: str = "", application: str = "lab") -> Tab:
+        """Open a page at 1280 by 720 on this notebook, or else where `mrlab start` leads."""
         page = self.browser.new_page(
             viewport={"width": 1280, "height": 720}, reduced_motion="reduce"
         )
         where = f"lab/workspaces/{secrets.token_hex(4)}/tree/{path}" if path else ""
+        if application == "notebook":
+            where = f"notebooks/{path}"
         tab = Tab(page)
         page.goto(f"{self.address}/{where}?token={self.token}")
         page.wait_for_selector(".jp-Notebook .jp-Cell", timeout=90_000)
@@ -116,10 +127,14 @@ def start_lab(scratch: Path, browser: Browser) -> Iterator[Lab]:
         settings.write_text(json.dumps(values))
     homes = {"JUPYTER_CONFIG_DIR": "config", "JUPYTER_DATA_DIR": "data", "IPYTHONDIR": "ipython"}
     environment = os.environ | {name: str(scratch / folder) for name, folder in homes.items()}
+    # The extension comes from this checkout, whatever is installed.
+    environment["JUPYTER_PATH"] = str(_EXTENSION / "share")
+    environment["JUPYTER_CONFIG_PATH"] = str(_EXTENSION / "etc")
     port, token = free_port(), secrets.token_hex(16)
     command = [sys.executable, "-m", "mrlab", "start", str(scratch / "course"), "--no-browser"]
     command += ["--ip=127.0.0.1", f"--port={port}", f"--IdentityProvider.token={token}"]
     command += ["--LabApp.expose_app_in_browser=True", *_OFFLINE]
+    command += ["--JupyterNotebookApp.expose_app_in_browser=True"]
     with (scratch / "lab.log").open("w") as log:
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     lab = Lab(scratch / "course", browser, f"http://127.0.0.1:{port}", token)

@@ -14,20 +14,18 @@ from mrlab.datasets.registry import data_sets
 from mrlab.grading import cells
 from mrlab.grading.problem import PRACTICE
 from mrlab.resources import course_folder
-
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+from mrlab.views.stored import MIME_TYPE
 
 
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     resources = {"metadata": {"path": str(path.parent)}}
     NotebookClient(notebook, timeout=60, record_timing=False, resources=resources).execute()
-    # Without a kernel a widget is an error message. Without the widget, its picture shows.
-    notebook.metadata.pop("widgets", None)
     notebook.metadata["language_info"] = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+            # A committed lesson is read on GitHub or untrusted, where only a view's picture shows.
+            output.get("data", {}).pop(MIME_TYPE, None)
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 

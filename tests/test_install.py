@@ -100,6 +100,8 @@ def test_start_opens_jupyterlab_with_the_widgets(offline):
             with suppress(OSError):
                 page = opener.open(f"http://localhost:{port}/lab?token=secret").read().decode()
         assert "anywidget" in page and "jupyterlab-manager" in page
+        assert "mrlab-views" in page
+        assert b"showStored" in opener.open(f"http://localhost:{port}/mrlab/views.js").read()
         opener.open(f"http://localhost:{port}/api/shutdown?token=secret", data=b"")
         assert lab.wait(60) == 0
     finally:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -13,6 +14,7 @@ from mrlab.errors.messages import many
 from mrlab.trace import Commit, SplitRead, Trace
 from mrlab.views.models.records import file_name
 from mrlab.views.palette import Palette, identity
+from mrlab.views.redaction import is_large
 from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
@@ -63,6 +65,7 @@ class JobsView(View):
         self._rounds, self._loop = rounds, loop
         self._first = max(0, len(rounds) - _MOST_ROUNDS)
         self._about = visible(rounds[0].jobs[0][0].job.input)
+        self._hides_lines = False
 
     @cached_property
     def _palette(self) -> Palette | None:
@@ -110,7 +113,20 @@ class JobsView(View):
         """Answer "job:2,0" with round 3's first job. "job:2,0/splits:30" goes to its views."""
         place, _, inner = request.removeprefix("job:").partition("/")
         round, job = map(int, place.split(","))
-        return RunView(*self._rounds[round].jobs[job], palette=self._palette).answer(inner)
+        view = RunView(*self._rounds[round].jobs[job], palette=self._palette)
+        return (view.without_lines() if self._hides_lines else view).answer(inner)
+
+    def redacted(self) -> "JobsView":
+        """Redact every job if one is large, because its lines may pass on to the others."""
+        if not any(is_large(trace) for round in self._rounds for trace, _ in round.jobs):
+            return self
+        view = copy(self)
+        view._hides_lines = True
+        return view
+
+    def stored_requests(self) -> Iterator[str]:
+        for number in range(self._first, len(self._rounds)):
+            yield from (f"job:{number},{job}" for job in range(len(self._rounds[number].jobs)))
 
     def offline_requests(self) -> Iterator[str]:
         rounds = enumerate(self._rounds[self._first :], self._first)

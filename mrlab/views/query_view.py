@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mrlab import counters as c
 from mrlab.errors.messages import many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.trace import Commit, Trace
 from mrlab.views.query_rows import QueryRows
+from mrlab.views.redaction import is_large, redact
 from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
@@ -111,6 +112,15 @@ class QueryView(View):
             return self.rows.page(int(request.removeprefix("rows:")))
         number, _, inner = request.removeprefix("job:").partition("/")
         return RunView(*self.jobs[int(number)]).answer(inner)
+
+    def redacted(self) -> "QueryView":
+        """Redact every job if one is large, because its lines may pass on to the others."""
+        if not any(is_large(trace) for trace, _ in self.jobs):
+            return self
+        return replace(self, jobs=[(redact(trace), rerun) for trace, rerun in self.jobs])
+
+    def stored_requests(self) -> Iterator[str]:
+        return (f"job:{number}" for number in range(len(self.jobs)))
 
     def offline_requests(self) -> Iterator[str]:
         yield from ["rows:0", *self.rows.later_pages(_SAVED_PAGES)]

@@ -20,6 +20,7 @@ from mrlab.views.models import (
     timeline,
 )
 from mrlab.views.palette import Palette
+from mrlab.views.redaction import is_large, redact
 from mrlab.views.rerun import Rerun
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, visible
@@ -79,6 +80,12 @@ class RunView(View):
                 tab |= {"quick": self._quick, "options": options, "setting": setting}
             tabs.append(tab)
         return {"kind": "run", "about": visible(self._trace.counters.about), "tabs": tabs}
+
+    def redacted(self) -> "RunView":
+        return self.without_lines() if is_large(self._trace) else self
+
+    def without_lines(self) -> "RunView":
+        return RunView(redact(self._trace), self._rerun, *self._names, palette=self._palette)
 
     def sketch(self) -> Sketch:
         name = self._names[0]

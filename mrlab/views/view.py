@@ -10,6 +10,7 @@ from typing import Any
 
 from mrlab.errors import MapReduceError, OutputError
 from mrlab.resources import write_whole
+from mrlab.views import stored
 from mrlab.views.assets import script, stylesheet
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, clip
@@ -48,6 +49,14 @@ class View(ABC):
         """List the requests whose answers a saved page needs."""
         return ()
 
+    def stored_requests(self) -> Iterable[str]:
+        """List the requests whose answers a notebook stores. None may run the job again."""
+        return ()
+
+    def redacted(self) -> "View":
+        """Return this view without the input lines of a large run, or itself if it shows none."""
+        return self
+
     def reply(self, request: str) -> Model:
         """Answer a request, or return the error if the job fails under the new setting."""
         try:
@@ -80,10 +89,20 @@ class View(ABC):
         return self.sketch().text()
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        from mrlab.views.widget import live_form
+        from mrlab.views.widget import WIDGET_TYPE, Widget, has_browser
 
-        sketch = self.sketch()
-        return {"text/plain": sketch.text(), "text/html": sketch.html()} | live_form(self)
+        kept = self.redacted()
+        sketch, model = kept.sketch(), kept.model()
+        answers = ((request, kept.reply(request)) for request in kept.stored_requests())
+        output = stored.pack(model, answers, redacted=kept is not self)
+        bundle = {"text/plain": sketch.text(), "text/html": sketch.html(), stored.MIME_TYPE: output}
+        # Without a browser, the widget's whole state would go into the notebook, and an export
+        # would show the widget, which needs the network, in place of the picture.
+        if has_browser():
+            widget = Widget(self, model if kept is self else self.model())
+            output["key"] = widget.key
+            bundle[WIDGET_TYPE] = widget.reference()
+        return bundle
 
 
 class Shown(ABC):

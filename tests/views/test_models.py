@@ -44,8 +44,8 @@ def test_three_forms_of_every_view(name):
     assert_steps_add_up(run)
     for view in map(run.show, OF_ANY_RUN):
         bundle = view._repr_mimebundle_()
-        assert len(bundle) == 3
-        assert bundle["text/plain"] == repr(view)
+        assert len(bundle) == 4
+        assert bundle["text/plain"] == repr(view.redacted())
         assert bundle["text/plain"].replace("\n", "").isprintable()
         assert not re.search(r"0x[0-9a-f]{9}", bundle["text/plain"])
         allowed = {

@@ -9,7 +9,8 @@ export function drawBlocks(model, kernel) {
   const panel = h("div.panel.blocks");
   let dead = new Set(deadIn(model.grid));
   let clicked = -1;
-  const ask = asking(kernel.ask, panel, show);
+  let shown = model.grid;
+  const ask = asking(kernel.ask, panel, show, () => show(shown));
 
   function toggle(n) {
     if (!dead.delete(n)) dead.add(n);
@@ -19,6 +20,7 @@ export function drawBlocks(model, kernel) {
 
   function show(grid) {
     if (grid.error) return panel.querySelector(".note")?.replaceWith(h("div.note", problem(grid.error)));
+    shown = grid;
     dead = new Set(deadIn(grid));
     const hint = deadIn(grid).join() === really ? "Click a node to see what its death would cost." : "This is a what-if. The cluster is as it was.";
     panel.replaceChildren(h("div.head", sentence(grid.sentence)), h("div.scroll", blockTable(grid, toggle)), note(grid.note + hint));

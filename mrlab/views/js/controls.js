@@ -1,4 +1,5 @@
 import { h, svg } from "./dom.js";
+import { hasModifier } from "./keyboard.js";
 
 const ICONS = {
   phaseBack: "M3 3h2v10H3zM13 3v10L6 8z",
@@ -38,7 +39,7 @@ export function choices(role, label, names, first, onchoose) {
 
   function onkeydown(event) {
     const moves = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: -1 };
-    if (!(event.key in moves)) return;
+    if (!(event.key in moves) || hasModifier(event)) return;
     event.preventDefault();
     choose((moves[event.key] + names.length) % names.length);
     buttons[chosen].focus();
@@ -50,7 +51,10 @@ export function choices(role, label, names, first, onchoose) {
   return Object.assign(element, { choose, mark });
 }
 
-/** Make a slider over the given values. It reports a value when it is let go, or at once if `live`. */
+/**
+ * Make a slider over the given values. It reports a value when it is let go, or at once if `live`.
+ * The element gets a `mark(value)` method, which moves it without a report.
+ */
 export function slider(label, values, first, describe, onchoose, live = false) {
   const input = h("input", { type: "range", min: 0, max: values.length - 1, "aria-label": label });
   const shown = h("output");
@@ -60,23 +64,41 @@ export function slider(label, values, first, describe, onchoose, live = false) {
     input.setAttribute("aria-valuetext", shown.textContent);
   }
 
-  input.value = values.indexOf(first);
+  function mark(value) {
+    input.value = values.indexOf(value);
+    update();
+  }
+
   shown.style.minWidth = `${describe(values.at(-1)).length}ch`;
   input.addEventListener("input", update);
   input.addEventListener(live ? "input" : "change", () => onchoose(values[input.value]));
-  update();
-  return h("label.slider", h("span", label), input, shown);
+  mark(first);
+  return Object.assign(h("label.slider", h("span", label), input, shown), { mark });
 }
 
 /**
  * Wrap `ask` for one place on the page. One request is out at a time, and of those made
  * meanwhile only the last is sent, so a slow job is not run for every stop of a slider.
+ * If there is no kernel to answer, the place keeps what it shows, a notice says why, and `undo` sets the control back.
  */
-export function asking(ask, place, onanswer) {
+export function asking(ask, place, onanswer, undo = () => {}) {
+  const notice = h("p.verdict.warning.notice", { role: "alert" });
   let waiting = null;
   let busy = false;
+  let byUser = false;
+
+  function receive(answer, request) {
+    notice.remove();
+    if (!answer.unavailable) return onanswer(answer, request);
+    if (!byUser) return;
+    notice.textContent = answer.unavailable;
+    place.before(notice);
+    undo();
+  }
+
   return async (request) => {
     waiting = request;
+    byUser = place.isConnected; // a view may also ask while it is being drawn
     if (busy) return;
     busy = true;
     place.setAttribute("aria-busy", true);
@@ -84,7 +106,7 @@ export function asking(ask, place, onanswer) {
       const sent = waiting;
       waiting = null;
       const answer = await ask(sent);
-      if (waiting === null) onanswer(answer, sent);
+      if (waiting === null) receive(answer, sent);
     }
     busy = false;
     place.removeAttribute("aria-busy");

@@ -7,7 +7,7 @@
  */
 
 /**
- * Make an element, as in h("div.a.b", {attributes}, ...children). An attribute that starts with "on" is a listener.
+ * Make an element, as in h("div.a.b", {attributes}, ...children). A function, such as `onclick`, is a listener.
  * @template {string} Spec
  * @param {Spec} spec
  * @returns {ElementOf<Spec>}
@@ -18,16 +18,23 @@ export function h(spec, ...rest) {
   element.classList.add(...classes);
   const hasAttributes = rest[0]?.constructor === Object;
   for (const [name, value] of Object.entries(hasAttributes ? rest.shift() : {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== undefined && value !== null) element.setAttribute(name, value);
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value !== undefined && value !== null) setAttribute(element, name, value);
   }
   element.append(...rest.flat(Infinity).filter((child) => child || child === 0));
   return /** @type {ElementOf<Spec>} */ (element);
 }
 
+/** A model may come from anyone's notebook, so no attribute may run a script or load a file. */
+function setAttribute(element, name, value) {
+  const active = /^(on|src|href|action|formaction)/i.test(name) || (name === "style" && /url\(|["'\\]/i.test(value));
+  if (active) throw new Error(`A view cannot set ${name} to ${value}.`);
+  element.setAttribute(name, value);
+}
+
 export function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) setAttribute(element, name, value);
   element.append(...children);
   return element;
 }

@@ -43,9 +43,16 @@ export function drawRun(model, kernel) {
     fillPanel(panels[index], model.tabs[index], { ...kernel, explain: lineage >= 0 && explain });
   }
 
+  /** After a click with the mouse on the stepper's tab, the arrow keys step instead of choosing a tab. */
+  function focusStepper(event) {
+    const scrubber = panels.find((panel) => !panel.hidden).querySelector(".stepper .timeline");
+    if (event.detail) scrubber?.focus({ preventScroll: true });
+  }
+
   const titles = model.tabs.map((tab) => tab.title);
   const tabs = titles.length > 1 && choices("tab", "Views of the run", titles, 0, open);
   panels.forEach((panel) => panel.setAttribute("role", tabs ? "tabpanel" : "group"));
+  if (tabs) tabs.addEventListener("click", focusStepper);
   open(0);
   return card(tabs || h("h3", titles[0]), model.about, panels);
 }
@@ -60,12 +67,14 @@ function fillPanel(panel, tab, kernel) {
   };
   if (!tab.options || !(kernel.live || tab.quick)) return panel.append(draw(tab.model));
   // The control stays put while the view under it is redrawn, so a drag is not cut short.
-  const request = asking(kernel.ask, body, (model) => body.replaceChildren(draw(model)));
-  const control = h(
-    "div.control",
-    CONTROLS[tab.name](tab, (value) => request(`${tab.name}:${value}`)),
-  );
+  let setting = tab.setting; // of the view that is shown
+  const control = CONTROLS[tab.name](tab, (value) => request(`${tab.name}:${value}`));
+  const show = (model, sent) => {
+    setting = Number(sent.split(":")[1]);
+    body.replaceChildren(draw(model));
+  };
+  const request = asking(kernel.ask, body, show, () => control.mark(setting));
   body.append(draw(tab.model));
   panel.classList.add("controlled");
-  panel.append(control, body);
+  panel.append(h("div.control", control), body);
 }

@@ -1,5 +1,6 @@
 import { icon, iconButton } from "./controls.js";
 import { h, say, sentence } from "./dom.js";
+import { hasModifier } from "./keyboard.js";
 import { drawCode, drawTicker } from "./panels.js";
 import { drawStage } from "./stage.js";
 import { drawScrubber } from "./scrubber.js";
@@ -67,7 +68,7 @@ export function drawStepper(model, { explain }) {
       End: () => jump(last),
       " ": event.target.matches("button") ? undefined : moves.play,
     }[event.key];
-    if (!action) return;
+    if (!action || hasModifier(event)) return;
     event.preventDefault();
     action();
   }

@@ -24,7 +24,14 @@ export function drawTimeline(first, kernel) {
   );
   const time = h("input", { type: "number", min: 0, value: first.moment, "aria-label": "Time in seconds" });
   time.disabled = !kernel.live; // a saved page has the answers for this one time
-  const ask = asking(kernel.ask, body, show);
+  let shown = { faults, backups };
+  const ask = asking(kernel.ask, body, show, restore);
+
+  function restore() {
+    ({ faults, backups } = shown);
+    showScript();
+    backupSwitch.mark(Number(backups));
+  }
 
   function change(nextFaults, nextBackups) {
     [faults, backups] = [nextFaults, nextBackups];
@@ -49,12 +56,14 @@ export function drawTimeline(first, kernel) {
   }
 
   function show(model) {
+    shown = { faults, backups };
     if (model.error) return body.replaceChildren(problem(model.error));
     head.replaceChildren(sentence(model.sentence));
     body.replaceChildren(...gantt(model, pick));
   }
 
   const button = (label, fault) => h("button.plain", { type: "button", onclick: () => change([...faults, fault()], backups) }, label);
+  const backupSwitch = choices("radio", "Backup tasks", ["Off", "On"], Number(backups), (on) => change(faults, on === 1));
   const controls = h(
     "div.breaking",
     node,
@@ -62,11 +71,7 @@ export function drawTimeline(first, kernel) {
     button("Kill", () => `kill node ${node.value} at ${Math.max(0, Number(time.value))} s`),
     h("label", "at ", time, " s"),
     h("span.gap"),
-    h(
-      "div.breaking",
-      h("span.label", "Backup tasks"),
-      choices("radio", "Backup tasks", ["Off", "On"], Number(backups), (on) => change(faults, on === 1)),
-    ),
+    h("div.breaking", h("span.label", "Backup tasks"), backupSwitch),
   );
   showScript();
   show(first);
