@@ -4,12 +4,14 @@ import importlib
 import linecache
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
@@ -32,6 +34,18 @@ class Worker:
         self._executor = ProcessPoolExecutor(
             1, env=environment, initializer=_begin, initargs=[os.getpid(), their_end]
         )
+        try:
+            with ThreadPoolExecutor(1) as starter:  # Ctrl-C cannot stop another thread halfway
+                starter.submit(self._start).result()
+        except KeyboardInterrupt:  # the pool does not know of this worker yet
+            self.kill()
+            raise
+
+    def _start(self) -> None:
+        """Start the process with Ctrl-C blocked, or that would make its imports fail aloud."""
+        if sys.platform != "win32":  # which has no signal masks
+            resource_tracker.ensure_running()  # first, since starting it unblocks the signal
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         self._executor.submit(os.getpid)  # it starts up while the caller does other work
 
     def progress(self) -> float:

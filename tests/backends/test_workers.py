@@ -109,6 +109,15 @@ print(mr.Job(Words, mr.sum_reducer).run(mr.text("a b\\na\\n"), splits=2, workers
     assert output == "[('a', 4), ('b', 2)]\n"
 
 
+def test_a_worker_that_is_starting_up_does_not_hear_ctrl_c():
+    before = set(psutil.Process().children())
+    with pool.WorkerPool() as workers:
+        worker = workers.worker(0, 0)
+        for child in set(psutil.Process().children()) - before:
+            child.send_signal(signal.SIGINT)
+        assert worker.is_ready()
+
+
 def test_map_output_does_not_pass_through_the_parent(monkeypatch):
     replies, unpack = [], sending.TaskSender.unpack
     monkeypatch.setattr(
