@@ -11,7 +11,7 @@ from mrlab.counters import Counters
 from mrlab.errors import JobError
 from mrlab.errors.messages import brief, many
 from mrlab.formats.files import STAND_IN_LABEL
-from mrlab.trace import ClusterRun
+from mrlab.trace import ClusterRun, Trace
 from mrlab.views.models.counters import full_name
 from mrlab.views.palette import identity
 from mrlab.views.sketch import Sketch, Table
@@ -184,6 +184,9 @@ class Comparison(View):
             ],
             "note": note,
         }
+
+    def shows(self, trace: Trace) -> bool:
+        return any(trace.counters.groups == own.groups for own in self._counters.values())
 
     def sketch(self) -> Sketch:
         model = self.model()

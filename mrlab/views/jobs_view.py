@@ -136,6 +136,9 @@ class JobsView(View):
             if r == self._first:
                 yield from (f"job:{r},{j}/{inner}" for inner in RunView(*job).offline_requests())
 
+    def shows(self, trace: Trace) -> bool:
+        return any(trace is own for round in self._rounds for own, _ in round.jobs)
+
     def sketch(self) -> Sketch:
         return self._iteration_sketch() if self._loop else self._pipeline_sketch()
 

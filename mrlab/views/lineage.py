@@ -75,6 +75,9 @@ class Lineage(View):
     def offline_requests(self) -> list[str]:
         return [f"lines:{start}" for start in [0, *self.causes.later_pages()]]
 
+    def shows(self, trace: Trace) -> bool:
+        return trace is self.trace
+
     def sketch(self) -> Sketch:
         sketch = drawing.sketch_of(self.answer(""))
         sketch.title = f"Lineage of {show(self.causes.key)}"

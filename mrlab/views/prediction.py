@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Callable
+from typing import Any
 
 from mrlab import counters as c
 from mrlab.errors import JobError, MapReduceError
 from mrlab.errors.messages import brief
 from mrlab.trace import Trace
+from mrlab.views import covers
 from mrlab.views.models.counters import MEANINGS, arithmetic, full_name
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, Rich, bold
@@ -59,6 +61,7 @@ class Prediction(View):
             self._reason = f"It is the counter “{name}”" + (f": {made_of}." if made_of else ".")
             question = question or _QUESTIONS.get(name, f"What will “{name}” be?")
         self._question = str(question)
+        self._open = covers.OpenQuestion(self._question, trace)
 
     def model(self) -> Model:
         return {"kind": "predict", "question": self._question}
@@ -71,6 +74,7 @@ class Prediction(View):
 
     def answer(self, request: str) -> Model:
         if request == "reveal":
+            covers.settle(self._open)
             sentence = ["The answer is ", bold(f"{self._answer:,}"), f". {self._reason}"]
             return {"sentence": sentence}
         return self.mark(_number(request.removeprefix("guess:")))
@@ -78,6 +82,7 @@ class Prediction(View):
     def mark(self, guess: float) -> Model:
         close = isinstance(self._answer, float) and math.isclose(guess, self._answer, rel_tol=0.005)
         if guess == self._answer or close:
+            covers.settle(self._open)
             sentence: Rich = [bold(f"Right: {self._answer:,}."), f" {self._reason}"]
             return {"right": True, "sentence": sentence}
         sentence = [bold(f"{guess:,} is too {'high' if guess > self._answer else 'low'}."), " "]
@@ -86,6 +91,11 @@ class Prediction(View):
                 sentence.append(f"It is this run's “{name}”. {MEANINGS[name]} ")
                 break
         return {"right": False, "sentence": [*sentence, "Try again."]}
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        bundle = super()._repr_mimebundle_(**options)
+        covers.ask(self._open)
+        return bundle
 
 
 def _number(typed: str) -> float:

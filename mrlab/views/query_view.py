@@ -128,6 +128,9 @@ class QueryView(View):
             yield f"job:{number}"
             yield from (f"job:{number}/{inner}" for inner in RunView(*job).offline_requests())
 
+    def shows(self, trace: Trace) -> bool:
+        return any(trace is own for own, _ in self.jobs)
+
     def sketch(self) -> Sketch:
         page = self._first_page()
         tables, notes = [Table(page["columns"], page["rows"])], self._warnings()

@@ -87,6 +87,9 @@ class RunView(View):
     def without_lines(self) -> "RunView":
         return RunView(redact(self._trace), self._rerun, *self._names, palette=self._palette)
 
+    def shows(self, trace: Trace) -> bool:
+        return trace is self._trace
+
     def sketch(self) -> Sketch:
         name = self._names[0]
         title, module = TABS[name]

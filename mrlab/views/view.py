@@ -10,7 +10,8 @@ from typing import Any
 
 from mrlab.errors import MapReduceError, OutputError
 from mrlab.resources import write_whole
-from mrlab.views import stored
+from mrlab.trace import Trace
+from mrlab.views import covers, stored
 from mrlab.views.assets import script, stylesheet
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, clip
@@ -57,6 +58,10 @@ class View(ABC):
         """Return this view without the input lines of a large run, or itself if it shows none."""
         return self
 
+    def shows(self, trace: Trace) -> bool:
+        """Say whether this view shows that run, and so may answer a question about it."""
+        return False
+
     def reply(self, request: str) -> Model:
         """Answer a request, or return the error if the job fails under the new setting."""
         try:
@@ -93,13 +98,18 @@ class View(ABC):
 
         kept = self.redacted()
         sketch, model = kept.sketch(), kept.model()
+        picture, cover = sketch.html(), {}
+        question = covers.take()
+        if question and self.shows(question.trace):
+            picture = covers.covered_picture(picture)
+            cover = {"cover": {"question": question.text, "label": covers.LABEL}}
         answers = ((request, kept.reply(request)) for request in kept.stored_requests())
-        output = stored.pack(model, answers, redacted=kept is not self)
-        bundle = {"text/plain": sketch.text(), "text/html": sketch.html(), stored.MIME_TYPE: output}
+        output = stored.pack(model | cover, answers, redacted=kept is not self)
+        bundle = {"text/plain": sketch.text(), "text/html": picture, stored.MIME_TYPE: output}
         # Without a browser, the widget's whole state would go into the notebook, and an export
         # would show the widget, which needs the network, in place of the picture.
         if has_browser():
-            widget = Widget(self, model if kept is self else self.model())
+            widget = Widget(self, (model if kept is self else self.model()) | cover)
             output["key"] = widget.key
             bundle[WIDGET_TYPE] = widget.reference()
         return bundle

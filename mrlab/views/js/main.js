@@ -6,7 +6,7 @@ import { h, note } from "./dom.js";
 import { drawFrames } from "./frames.js";
 import { drawJobs } from "./jobs.js";
 import { shareKeyboard } from "./keyboard.js";
-import { drawPrediction } from "./predict.js";
+import { covered, drawPrediction } from "./predict.js";
 import { drawQuery } from "./query.js";
 import { drawRun } from "./run.js";
 import { unpack } from "./stored.js";
@@ -21,7 +21,8 @@ const CONNECT_MILLISECONDS = 1500; // how long after its output a widget may tak
 
 /** `kernel` is {ask(request), live}: how a control gets its answer. */
 function mount(parent, model, kernel, remark = "") {
-  const root = h("div.mrlab", KINDS[model.kind](model, kernel), note(remark));
+  const draw = () => KINDS[model.kind](model, kernel);
+  const root = h("div.mrlab", model.cover ? covered(model.cover, draw) : draw(), note(remark));
   shareKeyboard(root);
   parent.replaceChildren(root);
   return root;

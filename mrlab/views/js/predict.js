@@ -7,6 +7,7 @@ export function drawPrediction(model, { ask, live }) {
   const request = asking(ask, feedback, (answer) => {
     feedback.className = answer.error || answer.right === false ? "verdict warning" : "verdict";
     feedback.replaceChildren(...rich(answer.sentence ?? [answer.error]));
+    if (!answer.error && answer.right !== false) uncover(model.question);
   });
   const input = h("input", { type: "text", inputmode: "decimal", "aria-label": "Your guess", placeholder: "your guess" });
   const onsubmit = (event) => {
@@ -20,4 +21,17 @@ export function drawPrediction(model, { ask, live }) {
     h("button.plain", { type: "button", onclick: () => request("reveal") }, "Reveal"),
   );
   return card(h("h3", "Predict"), "", h("div.panel.predict", h("div.head", sentence([model.question]), form), feedback));
+}
+
+/** Cover a view that answers a question. It is drawn when it is opened, since it measures its own size. */
+export function covered({ question, label }, draw) {
+  const cover = h("details.cover", { "data-question": question }, h("summary", label));
+  cover.addEventListener("toggle", () => cover.replaceWith(draw()), { once: true });
+  return cover;
+}
+
+function uncover(question) {
+  for (const cover of document.querySelectorAll(".mrlab .cover")) {
+    if (cover.getAttribute("data-question") === question) cover.setAttribute("open", "");
+  }
 }
