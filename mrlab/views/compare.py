@@ -15,7 +15,7 @@ from mrlab.trace import ClusterRun, Trace
 from mrlab.views.models.counters import full_name
 from mrlab.views.palette import identity
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, percent, show, visible
+from mrlab.views.spans import Model, Rich, bar, bold, percent, show, show_key, visible
 from mrlab.views.view import View
 from mrlab.writables.closeness import unmatched
 
@@ -179,7 +179,7 @@ class Comparison(View):
                 for name, values in self._rows().items()
             ],
             "differences": [
-                [show(key), *map(_values_text, values)]
+                [show_key(key), *map(_values_text, values)]
                 for key, values in self._differences[:_MOST_DIFFERENCES]
             ],
             "note": note,

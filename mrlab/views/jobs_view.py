@@ -18,7 +18,7 @@ from mrlab.views.redaction import is_large
 from mrlab.views.rerun import Rerun
 from mrlab.views.run_view import RunView
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, show, visible
+from mrlab.views.spans import Model, Rich, bold, show, show_key, visible
 from mrlab.views.view import View
 from mrlab.writables.types import is_array
 
@@ -178,7 +178,7 @@ def _entries(state: Any) -> dict[str, Any]:
         return {}
     if hasattr(state, "blocks") or isinstance(state, Mapping):  # a job's output, or a dict
         items = state.items() if isinstance(state, Mapping) else state
-        return {show(key): value for key, value in islice(items, _MOST_STATE)}
+        return {show_key(key): value for key, value in islice(items, _MOST_STATE)}
     if isinstance(state, list | tuple) or is_array(state):
         return {str(index): value for index, value in enumerate(islice(state, _MOST_STATE))}
     return {"": state}

@@ -12,7 +12,7 @@ from mrlab.views.models import lineage as drawing
 from mrlab.views.models.lineage import Causes
 from mrlab.views.palette import Palette, identity
 from mrlab.views.sketch import Sketch
-from mrlab.views.spans import Model, show
+from mrlab.views.spans import Model, show_key
 from mrlab.views.view import View
 from mrlab.writables import sortable
 from mrlab.writables.closeness import unmatched
@@ -80,7 +80,7 @@ class Lineage(View):
 
     def sketch(self) -> Sketch:
         sketch = drawing.sketch_of(self.answer(""))
-        sketch.title = f"Lineage of {show(self.causes.key)}"
+        sketch.title = f"Lineage of {show_key(self.causes.key)}"
         return sketch
 
 

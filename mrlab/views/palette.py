@@ -3,7 +3,7 @@
 from typing import Any
 
 from mrlab.trace import E, Emit, HotKey, Output, ReduceCall, TaskId, Trace
-from mrlab.views.spans import Model, show
+from mrlab.views.spans import Model, show, show_key
 from mrlab.writables.printing import literal
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, each with its text colour.
@@ -71,5 +71,5 @@ class Palette:
         return self._colours[name]
 
     def chip(self, key: Any, value: Any = NO_VALUE) -> Model:
-        chip = {"k": show(key), "c": self.colour(key)}
+        chip = {"k": show_key(key), "c": self.colour(key)}
         return chip if value is NO_VALUE else chip | {"v": show(value)}

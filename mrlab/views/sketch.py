@@ -1,6 +1,7 @@
 """A view's still form, from which come its static picture and its stable text."""
 
 import html
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ _CODE = (
     "font-family:monospace;font-size:12px;white-space:pre-wrap;margin:8px 0 0 0;padding:6px 10px"
 )
 _GREY = "rgba(128,128,128,0.35)"
+_TRACK_WIDTH, _LETTER_WIDTH = 560, 8.5  # pixels, in a timeline
+_LONG_WORD = re.compile(r"(\S{25,})")
 
 
 @dataclass
@@ -49,11 +52,11 @@ class Sketch:
 
     def html(self) -> str:
         parts = [
-            f'<div style="font-size:12px;color:#808890">{html.escape(self.title)}</div>',
+            f'<div style="font-size:12px;color:#808890">{_text(self.title)}</div>',
             f'<div style="font-size:16px;margin:4px 0 8px 0">{_html(self.sentence)}</div>',
-            *(f'<div style="{_LEAD}">{html.escape(line)}</div>' for line in self.lead),
+            *(f'<div style="{_LEAD}">{_text(line)}</div>' for line in self.lead),
             *(_table(table) for table in self.tables if table.rows),
-            *(f'<div style="font-size:13px">{html.escape(n)}</div>' for n in self.notes if n),
+            *(f'<div style="font-size:13px">{_text(n)}</div>' for n in self.notes if n),
         ]
         if self.link:
             text, target = map(html.escape, self.link)
@@ -79,7 +82,7 @@ def _lines(table: Table) -> list[str]:
 
 
 def _table(table: Table) -> str:
-    head = "".join(f'<th style="{_CELL}">{html.escape(name)}</th>' for name in table.header)
+    head = "".join(f'<th style="{_CELL}">{_text(name)}</th>' for name in table.header)
     rows = ("".join(f'<td style="{_CELL}">{_html(c)}</td>' for c in row) for row in table.rows)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     style = "margin:0 0 8px 0;table-layout:auto;font-size:13px"
@@ -95,28 +98,38 @@ def _attempt(left: float, width: float, name: str, kind: str, state: str, critic
     place = f"position:absolute;left:{left}%;width:{width}%;height:16px;overflow:hidden"
     edge = f"box-sizing:border-box;border:1px solid {'#111' if critical else '#fff'}"
     mark = {"failed": " x", "killed": " -", "lost": " ~", "": "#"}.get(state, "")
-    text = html.escape((name.upper() if critical else name) + mark)
+    label = (name.upper() if critical else name) + mark
+    if len(label) * _LETTER_WIDTH > _TRACK_WIDTH * width / 100 - 2:
+        label = ""  # "m122" cut to "m12" would name another task
+    text = html.escape(label)
     return f'<span style="{place};{edge};{look};font-size:11px;line-height:14px">{text}</span>'
+
+
+def _text(text: str) -> str:
+    """Escape text, and let only its long words break, so that a narrow column splits no others."""
+    pieces = [html.escape(piece) for piece in _LONG_WORD.split(text)]
+    pieces[1::2] = [f'<span style="word-break:break-all">{word}</span>' for word in pieces[1::2]]
+    return "".join(pieces)
 
 
 def _html(span: Span | Rich) -> str:
     if isinstance(span, list):
         return "".join(map(_html, span))
     if isinstance(span, str):
-        return html.escape(span)
+        return _text(span)
     if "b" in span:
-        return f"<b>{html.escape(span['b'])}</b>"
+        return f"<b>{_text(span['b'])}</b>"
     if "code" in span:
-        return f'<span style="{_MONO}">{html.escape(span["code"])}</span>'
+        return f'<span style="{_MONO}">{_text(span["code"])}</span>'
     if "track" in span:
-        frame = "display:block;position:relative;width:560px;height:16px;margin:-4px 0"
+        frame = f"display:block;position:relative;width:{_TRACK_WIDTH}px;height:16px;margin:-4px 0"
         return f'<span style="{frame}">{"".join(_attempt(*bar) for bar in span["track"])}</span>'
     if "bar" in span:
         size = f"width:{round(120 * span['bar'])}px;height:10px;margin-right:6px"
         return f'<span style="display:inline-block;background:#7d8899;{size}"></span>'
     fill, ink = COLOURS[span["c"]]
     colours = f"background:{fill};color:{ink}"
-    key = f'<span style="{colours};padding:1px 5px">{html.escape(span["k"])}</span>'
-    value = f'<span style="padding:1px 5px">{html.escape(span["v"])}</span>' if "v" in span else ""
+    key = f'<span style="{colours};padding:1px 5px">{_text(span["k"])}</span>'
+    value = f'<span style="padding:1px 5px">{_text(span["v"])}</span>' if "v" in span else ""
     frame = f"display:inline-block;margin:1px 0;border:2px solid {fill};border-radius:5px"
     return f'<span style="{frame};{_MONO}">{key}{value}</span>'

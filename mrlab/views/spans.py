@@ -19,6 +19,7 @@ Rich = list[Span]
 Model = dict[str, Any]
 
 _LONGEST = 80
+LONGEST_KEY = 300
 _PUNCTUATION = re.compile(r"[,:()\[\]{}]")
 _LOOKS_LIKE_A_VALUE = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?|None|True|False")
 
@@ -59,27 +60,47 @@ def visible(text: str, longest: int = 160) -> str:
 
 
 def show(value: Any, inside: bool = False) -> str:
-    """Write a key or value briefly. Text has quotes only if it could be taken for something else.
+    """Write a value briefly. Text has quotes only if it could be taken for something else.
 
     >>> show("cat"), show("10"), show(""), show(("Oslo", 2 / 3))
     ('cat', "'10'", "''", '(Oslo, 0.666667)')
     """
+    return _written(value, inside, whole=False)
+
+
+def show_key(key: Any) -> str:
+    """Write a key as `show` does, but with every digit and up to 300 characters.
+
+    >>> show_key(("Oslo", 54321.06))
+    '(Oslo, 54321.06)'
+    """
+    return _written(key, inside=False, whole=True)
+
+
+def _written(value: Any, inside: bool, whole: bool) -> str:
+    longest = LONGEST_KEY if whole else _LONGEST
+
+    def item(part: Any) -> str:
+        return _written(part, True, whole)
+
     if isinstance(value, str):
         bare = value and value == value.strip() and not _LOOKS_LIKE_A_VALUE.fullmatch(value)
         bare = bare and not (inside and _PUNCTUATION.search(value))
-        return visible(value if bare else f"'{value[:_LONGEST]}'", _LONGEST)
+        return visible(value if bare else f"'{value[:longest]}'", longest)
     if isinstance(value, float):
+        if whole:
+            return repr(float(value))
         return repr(float(f"{value:.6g}") if abs(value) < 1e5 else round(value, 1))
     if is_array(value):
-        return show(value.tolist())
+        return _written(value.tolist(), False, whole)
     if isinstance(value, tuple) or (is_record(value) and not isinstance(value, Clipped)):
-        return clip(f"({_items(show(field, True) for field in fields_of(value))})")
+        return clip(f"({_items(map(item, fields_of(value)), longest)})", longest)
     if isinstance(value, list):
-        return clip(f"[{_items(show(item, True) for item in value)}]")
+        return clip(f"[{_items(map(item, value), longest)}]", longest)
     if isinstance(value, Mapping):
-        entries = _items(f"{show(k, True)}: {show(v, True)}" for k, v in value.items())
-        return clip("{" + entries + "}")
-    return visible(literal(value), _LONGEST)
+        entries = _items((f"{item(k)}: {item(v)}" for k, v in value.items()), longest)
+        return clip("{" + entries + "}", longest)
+    return visible(literal(value), longest)
 
 
 def quoted(value: Any) -> str:
@@ -87,8 +108,8 @@ def quoted(value: Any) -> str:
     return visible(f'"{value[:_LONGEST]}"') if isinstance(value, str) else show(value)
 
 
-def _items(texts: Iterable[str]) -> str:
-    return ", ".join(islice(texts, _LONGEST))
+def _items(texts: Iterable[str], most: int) -> str:
+    return ", ".join(islice(texts, most))
 
 
 def show_values(values: list[Any], count: int, most: int = 8) -> str:
@@ -97,7 +118,7 @@ def show_values(values: list[Any], count: int, most: int = 8) -> str:
     >>> show_values([1, 1, 1], 2286, most=2)
     '[1, 1, … 2,284 more]'
     """
-    shown = [clip(show(value, True), 40) for value in values[:most]]
+    shown = [show(value, True) for value in values[:most]]
     more = [f"… {count - len(shown):,} more"] if count > len(shown) else []
     return "[" + ", ".join(shown + more) + "]"
 

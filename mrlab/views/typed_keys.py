@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mrlab.views.palette import identity
-from mrlab.views.spans import show
+from mrlab.views.spans import show_key
 
 
 def drawn_as(typed: str, keys: Iterable[Any]) -> list[Any]:
@@ -20,7 +20,7 @@ def drawn_as(typed: str, keys: Iterable[Any]) -> list[Any]:
     text = typed.strip()
     found: dict[str, dict[str, Any]] = {text: {}, re.sub(r",\s*", ", ", text): {}}
     for key in keys:
-        if (drawn := show(key)) in found:
+        if (drawn := show_key(key)) in found:
             found[drawn][identity(key)] = key
     return next((list(keys.values()) for keys in found.values() if keys), [])
 

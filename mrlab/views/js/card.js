@@ -1,6 +1,7 @@
 // The frame around every view: a heading, a caption and the full screen button.
 import { iconButton } from "./controls.js";
 import { h } from "./dom.js";
+import { fitInFullScreen } from "./fullscreen.js";
 
 export function card(heading, about, body) {
   async function toggle() {
@@ -12,5 +13,6 @@ export function card(heading, about, body) {
   const caption = about && h(about.includes("stand-in]") ? "span.caption.stand-in" : "span.caption", { title: about }, about);
   const enlarge = document.fullscreenEnabled && iconButton("fullScreen", "Full screen", toggle);
   const element = h("div.card", h("header", heading, caption, enlarge), body);
+  fitInFullScreen(element);
   return element;
 }

@@ -45,9 +45,11 @@ export const prefersLessMotion = () => matchMedia("(prefers-reduced-motion: redu
 
 /** Draw a key in its colour, with its value beside it. */
 export function chip({ k, v, c, parts }) {
-  const key = parts ? parts.map(([text, role]) => h(role === "group" ? "span.k" : `span.part.${role || "idle"}`, text)) : h("span.k", k);
+  // Only text with a long word may break within words, so that a narrow column never splits 42 in two.
+  const piece = (spec, text) => h(/\S{17}/.test(text) ? `${spec}.long` : spec, text);
+  const key = parts ? parts.map(([text, role]) => piece(role === "group" ? "span.k" : `span.part.${role || "idle"}`, text)) : piece("span.k", k);
   const title = v === undefined ? k : `${k}, ${v}`;
-  return h(`span.chip.c${c}`, { title }, key, v !== undefined && h("span.v", v));
+  return h(`span.chip.c${c}`, { title }, key, v !== undefined && piece("span.v", v));
 }
 
 export const bar = (share) => h("span.bar", h("span", { style: `width:${100 * share}%` }));

@@ -29,7 +29,7 @@ export function drawCode(model) {
 
 function listing(role, lines) {
   const styled = (text) => text.split(KEYWORDS).map((piece, i) => (i % 2 ? h("b", piece) : piece));
-  const rows = lines.map(([, text]) => h("div.line", styled(text)));
+  const rows = lines.map(([, text]) => h("div.line", { style: `--indent:${text.search(/\S/)}ch` }, styled(text)));
   return h("div.listing", h("h4", `Your ${role}`), h("div.lines", rows.length ? rows : h("span.label", "no source to show")));
 }
 

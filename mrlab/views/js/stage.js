@@ -29,9 +29,10 @@ export function drawStage(model, onpick) {
   const layOut = columnLayout(model, flow);
   const sides = [...flow.querySelectorAll(".side")];
 
-  /** Make the type a little smaller if that lets everything be seen at once. */
+  /** Make the type a little smaller if that lets everything be seen at once. In full screen, the card chooses the size. */
   function fit() {
-    for (const scale of [1, 0.93, 0.86, 0.8, 0.93]) {
+    const scales = element.closest(".card:fullscreen") ? [1] : [1, 0.93, 0.86, 0.8, 0.93];
+    for (const scale of scales) {
       flow.style.fontSize = `${scale}em`;
       layOut(element.clientWidth / parseFloat(getComputedStyle(flow).fontSize));
       if (sides.every((side) => side.scrollHeight <= side.clientHeight + 1)) break;
@@ -46,6 +47,7 @@ export function drawStage(model, onpick) {
 
   // Resizing waits for the next frame, or the browser would report the change of height as a resize loop.
   new ResizeObserver(() => requestAnimationFrame(resize)).observe(element);
+  element.addEventListener("layout", resize);
   layOut(61);
 
   const redraw = wires(flow, () =>

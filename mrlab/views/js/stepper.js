@@ -1,5 +1,5 @@
 import { icon, iconButton } from "./controls.js";
-import { h, say, sentence } from "./dom.js";
+import { h, rich, say, sentence } from "./dom.js";
 import { hasModifier } from "./keyboard.js";
 import { drawCode, drawTicker } from "./panels.js";
 import { drawStage } from "./stage.js";
@@ -79,7 +79,7 @@ export function drawStepper(model, { explain }) {
     { tabindex: -1, onkeydown },
     h(
       "div.head",
-      said,
+      h("div.sentences", said, reserve(model.steps)),
       h(
         "div.transport",
         { onclick: (event) => event.detail && timeline.element.focus({ preventScroll: true }) }, // so Space plays
@@ -98,4 +98,10 @@ export function drawStepper(model, { explain }) {
   );
   go(0);
   return element;
+}
+
+/** Draw the longest sentences unseen. They keep room for any step's sentence, so the stage never moves. */
+function reserve(steps) {
+  const sentences = steps.map((step) => h("p.reserve", h("span", rich(step.sentence))));
+  return sentences.sort((a, b) => b.textContent.length - a.textContent.length).slice(0, 5);
 }

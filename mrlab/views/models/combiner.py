@@ -11,7 +11,7 @@ from mrlab.formats.store import Pairs
 from mrlab.trace import CombineCall, Combined, Fetch, Shuffle, Sort, Spill, TaskId, Trace
 from mrlab.views.palette import Palette, identity, maps_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bar, bold, percent, show, show_values, spaced
+from mrlab.views.spans import Model, Rich, bar, bold, percent, show, show_key, show_values, spaced
 from mrlab.writables.closeness import differences
 
 _MOST_TASKS, _MOST_KEYS, _MOST_VALUES = 8, 12, 4
@@ -61,7 +61,7 @@ def verdict(before: Pairs, after: Pairs) -> Model:
     if not lost and not new:
         return {"same": True, "text": "The answer is the same."}
     key = (lost or new)[0][0]
-    change = f"{show(key)} gave {_values_of(key, lost)} and now gives {_values_of(key, new)}"
+    change = f"{show_key(key)} gave {_values_of(key, lost)} and now gives {_values_of(key, new)}"
     return {"same": False, "text": f"The answer changed: {change}. Hadoop may do either."}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from mrlab.trace import ReduceCall, Sort, Trace
 from mrlab.views.palette import identity
-from mrlab.views.spans import show, visible
+from mrlab.views.spans import LONGEST_KEY, show_key, visible
 from mrlab.writables import sortable
 from mrlab.writables.order import Descending
 from mrlab.writables.types import fields_of, is_record
@@ -29,10 +29,12 @@ class KeyParts:
         """List [text, role] for each part of a key, or None if its group is not a part of it."""
         if "group" in self._roles:
             roles = self._roles + [""] * len(_fields(key))
-            return [[show(field), role] for field, role in zip(_fields(key), roles, strict=False)]
+            fields = zip(_fields(key), roles, strict=False)
+            return [[show_key(field), role] for field, role in fields]
         group = self._groups.get(identity(key)) if self.apply else None
         if isinstance(key, str) and isinstance(group, str) and group and key.startswith(group):
-            return [[visible(group, 40), "group"], [visible(key[len(group) :], 40), "up"]]
+            rest = key[len(group) :]
+            return [[visible(group, LONGEST_KEY), "group"], [visible(rest, LONGEST_KEY), "up"]]
         return None
 
 

@@ -3,11 +3,11 @@
 import posixpath
 
 from mrlab.trace import SCRIPT, Partition, Read, ReduceCall, SplitRead, TaskId, Trace
-from mrlab.views.spans import Model, quoted, show, show_values, visible
+from mrlab.views.spans import LONGEST_KEY, Model, show, show_key, show_values, visible
 
 
 def file_name(path: str) -> str:
-    return visible(posixpath.basename(path), 40)
+    return visible(posixpath.basename(path))
 
 
 def unit_of(trace: Trace) -> str:
@@ -30,7 +30,7 @@ def record_model(trace: Trace, read: Read) -> Model:
     """Show a line with its offset as the label, and any other record as a pair."""
     unit = trace.of(SplitRead, read.task)[0].unit
     if unit == "record" or not (isinstance(read.key, int) and read.key == read.offset):
-        return {"label": "", "text": show((read.key, read.value))}
+        return {"label": "", "text": f"({show_key(read.key)}, {show(read.value, True)})"}
     text = visible(read.value) if isinstance(read.value, str) else show(read.value)
     return {"label": f"byte {read.key:,}", "text": text}
 
@@ -38,9 +38,10 @@ def record_model(trace: Trace, read: Read) -> Model:
 def call_text(trace: Trace, call: ReduceCall) -> str:
     """Write a reduce call, such as `total("cat", [2, 1])`."""
     values = show_values([value for _, value in call.pairs], call.count, 6)
+    key = f'"{visible(call.key, LONGEST_KEY)}"' if isinstance(call.key, str) else show_key(call.key)
     if "reducer" in trace.job.scripts:
-        return f"{quoted(call.key)} with {values}"
-    return f"{trace.job.steps['reducer']}({quoted(call.key)}, {values})"
+        return f"{key} with {values}"
+    return f"{trace.job.steps['reducer']}({key}, {values})"
 
 
 def hash_arithmetic(choice: Partition, reducers: int) -> str:

@@ -12,7 +12,7 @@ from mrlab.views.models.key_parts import KeyParts
 from mrlab.views.models.records import call_text, empty_label, hook_label
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
 from mrlab.views.sketch import Sketch, Table
-from mrlab.views.spans import Model, Rich, bold, code, show, spaced
+from mrlab.views.spans import Model, Rich, bold, code, show_key, spaced
 
 _MOST_TASKS, _MOST_RUNS, _SOME_RUNS = 12, 12, 3
 _ALL_PAIRS, _SOME_KEYS, _SOME_VALUES = 60, 6, 2
@@ -146,7 +146,7 @@ class _Drawer:
             "pairs": [{"chip": chip, "from": runs.claim(key, chip)} for key, chip in chips],
             "more": call.count - len(chips),
             "call": call_text(self.trace, call),
-            "label": f"group {show(call.group)}" if self.parts.apply else "",
+            "label": f"group {show_key(call.group)}" if self.parts.apply else "",
             **self._outputs([output for output in outputs if output.call == call.call]),
         }
 

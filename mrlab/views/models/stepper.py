@@ -16,11 +16,12 @@ from mrlab.views.models.storyboard import Storyboard
 from mrlab.views.palette import Palette, identity, maps_of, reduces_of
 from mrlab.views.sketch import Sketch
 from mrlab.views.source_code import source_lines
-from mrlab.views.spans import Model, Rich, bold, clip, code, show, show_values
+from mrlab.views.spans import Model, Rich, bold, code, show_key, show_values
 
 # Up to these sizes everything is drawn. Beyond them, only a small sample is.
 MOST_PAIRS, _ALL_LANES = 240, 12
 _SOME_PAIRS, _SOME_LANES, _SOME_VALUES = 12, 3, 3
+_LONGEST_GROUP = 80  # characters
 
 _TICKING = (
     c.MAP_INPUT_RECORDS,
@@ -49,6 +50,14 @@ def overview(trace: Trace) -> Rich:
     crossed = f"{n[c.REDUCE_INPUT_RECORDS]:,} crossed the network"
     results = bold(many(n[c.REDUCE_OUTPUT_RECORDS], "result"))
     return [f"{read}, {crossed}, and ", results, " came out."]
+
+
+def _first_values(call: t.ReduceCall, most: int) -> str:
+    """Write up to `most` of a call's values. If they are long, write fewer, but each one whole."""
+    values = [value for _, value in call.pairs]
+    while most > 1 and len(show_values(values, call.count, most)) > _LONGEST_GROUP:
+        most -= 1
+    return show_values(values, call.count, most)
 
 
 class _Stepper:
@@ -310,11 +319,10 @@ class _Stepper:
         return [item for key in keys for item in self.arrived[call.task, key]]
 
     def _call(self, call: t.ReduceCall, parents: list[int]) -> int:
-        values = show_values([value for _, value in call.pairs], call.count, 6 if self.whole else 2)
-        chip = self.chip(call.key) | {"v": clip(values, 48)}
+        chip = self.chip(call.key) | {"v": _first_values(call, 6 if self.whole else 2)}
         what = "equal keys"
         if "group_key" in self.job.steps:
-            what = f"the keys of group {show(call.group)}"
+            what = f"the keys of group {show_key(call.group)}"
         start = f" is one call on {call.task}"
         sentence: Rich = [chip, f"{start}: sorting put {what} ", bold("side by side"), "."]
         if call.count == 1:
