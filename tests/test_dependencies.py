@@ -29,6 +29,7 @@ def test_every_package_that_mrlab_imports_is_declared():
     extras = PROJECT["optional-dependencies"]
     declared = names(PROJECT["dependencies"] + extras["spark"] + extras["teach"])
     imported = set().union(*map(packages_imported_by, ROOT.glob("mrlab/**/*.py")))
+    imported = {{"pil": "pillow"}.get(package, package) for package in imported}
     assert "anywidget" in imported
     assert imported - declared == set()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from matplotlib.figure import Figure
+from PIL import Image
 
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model
@@ -33,6 +34,8 @@ class Frames(View):
 
 
 def _png(figure: Figure) -> str:
-    data = io.BytesIO()
-    figure.savefig(data, format="png", dpi=100)
+    """Draw a figure in 256 colours, because a notebook stores every frame."""
+    full, data = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=100)
+    Image.open(full).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(data, "png")
     return base64.b64encode(data.getvalue()).decode()
