@@ -73,7 +73,7 @@ class Lineage(View):
         return drawing.explanation(causes, self.trace, self.palette, "lines", start)
 
     def offline_requests(self) -> list[str]:
-        return [f"lines:{start}" for start in [0, *self.causes.later_pages()]]
+        return [f"lines:{start}" for start in self.causes.listed_pages()]
 
     def shows(self, trace: Trace) -> bool:
         return trace is self.trace

@@ -88,5 +88,5 @@ class LineageTab:
             yield from (f"results:{n}" for n in range(0, len(results), drawing.PAGE_OF_RESULTS))
         for number, result in enumerate(results[:MOST_PAIRS]):
             yield f"why:{number}"
-            if starts := drawing.causes_in(self.trace, result.key, result).later_pages():
-                yield from (f"why:{number}:{start}" for start in [0, *starts])
+            starts = drawing.causes_in(self.trace, result.key, result).listed_pages()
+            yield from (f"why:{number}:{start}" for start in starts)

@@ -135,3 +135,12 @@ def test_both_ends_of_a_transfer_stay_in_sight_on_a_crowded_stage(saved):
     expect(page.locator(".sentence")).to_contain_text("travels")
     for end in ".source", '[data-state="now"]':
         expect(page.locator(f".flow .chip{end}")).to_be_in_viewport(ratio=0.9)
+
+
+def test_lineage_turns_its_pages_without_a_kernel(saved):
+    run = COUNT.run(mr.text("".join(f"the {n % 2}\n" for n in range(40))))
+    for view in run.show("lineage"), run.why("the"):
+        page = saved(view)
+        for name, text in ("Next", "Lines 31–40 of 40"), ("Previous", "Lines 1–30 of 40"):
+            page.get_by_role("button", name=f"{name} page of input").click()
+            expect(page.locator(".answer .pages")).to_contain_text(text)

@@ -52,10 +52,10 @@ class Causes:
         """Say whether a page is listed in full. The last row before a gap may lack some pairs."""
         return len(self.pairs) == self.pair_count or start + PAGE_OF_ROWS < self.rows_without_gap()
 
-    def later_pages(self) -> list[int]:
-        """Return the first row of each later page that is listed in full."""
-        starts = range(PAGE_OF_ROWS, len(self.rows()), PAGE_OF_ROWS)
-        return list(filter(self.has_page_at, starts))
+    def listed_pages(self) -> list[int]:
+        """Return the first row of each page that is listed in full, if there are several."""
+        starts = range(0, len(self.rows()), PAGE_OF_ROWS)
+        return list(filter(self.has_page_at, starts)) if len(starts) > 1 else []
 
 
 def results_in(trace: Trace) -> list[t.Yield]:
