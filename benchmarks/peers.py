@@ -170,6 +170,7 @@ WORK = {"flatland": flatland, "words": large_text, "matrix": matrix}
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(WORK):
         sys.exit(__doc__)
+    os.environ["PYTHONHASHSEED"] = "1"  # or Dask sets it midway, and mrlab starts new workers
     with tempfile.TemporaryDirectory() as scratch:
         session = warm_spark(Path(scratch))
         for chosen in sys.argv[1:] or WORK:

@@ -85,9 +85,7 @@ _WARM = _WarmWorkers()
 
 def _how_workers_start() -> Any:
     """Return what a new process takes over from this one, and would not see change later."""
-    environment = dict(os.environ)
-    environment.pop("PYTHONHASHSEED", None)  # each worker is given its own
-    return os.getpid(), os.getcwd(), list(sys.path), environment
+    return os.getpid(), os.getcwd(), list(sys.path), dict(os.environ)
 
 
 def _kill(workers: Workers) -> None:
