@@ -232,6 +232,7 @@ def test_mrlab_start_opens_lesson_1_and_it_runs(lab):
     tab = lab.open()
     expect(tab.page.locator(".jp-NotebookPanel:visible h1")).to_contain_text("word count")
     tab.run_all()
+    tab.page.locator(".mrlab .cover summary").click()  # the first stepper follows a question
     expect(tab.page.locator(".jp-NotebookPanel:visible .stepper")).to_have_count(2)
     expect(tab.page.locator(".jp-NotebookPanel:visible .predict")).to_have_count(2)
     assert tab.page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').count() == 0

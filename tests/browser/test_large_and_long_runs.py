@@ -30,7 +30,7 @@ lines = mr.text("x\\n" * 6000)
 VIEWS = {
     "grep": 'mr.Job(grep, count, count).run(mr.text("INFO\\n" * 19996 + "ERROR disk\\n" * 4))',
     "pages": 'words.run(mr.text("".join(f"w{n} the\\n" for n in range(100)))).show("lineage")',
-    "keys": """keys = [("Oslo", 2020), ("a", 0), ("x" * 90, 1), ("x" * 90, 2)]
+    "keys": """keys = [("Oslo", 2020), ("a", 0), ("x" * 310, 1), ("x" * 310, 2)]
 mr.Job().run(mr.records(zip(keys, range(4)))).show("lineage")""",
     "ends": 'run = mr.Job(slow).run(mr.text("x\\n" * 100))',
 }
