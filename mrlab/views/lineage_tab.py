@@ -35,6 +35,7 @@ class LineageTab:
     trace: Trace
     rerun: Rerun
     palette: Palette
+    _latest: tuple[str, drawing.Causes] | None = None  # a request, and what was found for it
 
     def answer(self, name: str, argument: str) -> Model | None:
         """Answer the request `name:argument`, or return None if it is not for this tab."""
@@ -78,8 +79,13 @@ class LineageTab:
         return self._explain(last, request, start)
 
     def _explain(self, key: Any, request: str, start: int, pick: t.Yield | None = None) -> Model:
-        records = start + drawing.PAGE_OF_ROWS
-        causes = find_causes(self.trace, self.rerun, key, _BUDGET, pick=pick, records=records)
+        # A complete trace lists all records at once, so a later page needs no second replay.
+        if start and self.trace.complete and self._latest and self._latest[0] == request:
+            causes = self._latest[1]
+        else:
+            records = start + drawing.PAGE_OF_ROWS
+            causes = find_causes(self.trace, self.rerun, key, _BUDGET, pick=pick, records=records)
+            self._latest = request, causes
         return drawing.explanation(causes, self.trace, self.palette, request, start)
 
     def offline_requests(self) -> Iterator[str]:
