@@ -24,6 +24,8 @@ from tests.grading.classroom import (
     solved,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def nbgrader(course, *arguments):
     command = [sys.executable, "-m", "nbgrader", *arguments]

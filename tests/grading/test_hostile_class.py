@@ -22,6 +22,8 @@ from tests.grading.classroom import (
     solved,
 )
 
+pytestmark = pytest.mark.slow
+
 YIELD = '        yield row["city"], 1'
 FULL, THREE = ("40", "graded"), ("30", "graded")
 
