@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mrlab.views.pager import pager_of
 from mrlab.views.spans import Model, visible
 
 # These are the rows on a page, and the characters in a cell. A description is meant to be read
@@ -32,19 +33,8 @@ class QueryRows:
             "columns": [visible(name, longest) for name in names],
             "numeric": [_is_numeric(rows, column) for column in range(len(names))],
             "rows": [row + [""] * (len(names) - len(row)) for row in texts],
-            "pager": self._pager(start, size),
+            "pager": pager_of("row", "rows", range(start, start + len(rows)), self.count, size),
         }
-
-    def _pager(self, start: int, size: int) -> Model | None:
-        if self.count <= size:
-            return None
-        stop = min(start + size, self.count)
-        pager = {"text": f"Rows {start + 1:,}–{stop:,} of {self.count:,}"}
-        if start > 0:
-            pager["previous"] = f"rows:{max(0, start - size)}"
-        if stop < self.count:
-            pager["next"] = f"rows:{stop}"
-        return pager
 
     def later_pages(self, most: int) -> list[str]:
         """List the requests for up to `most` pages after the first."""

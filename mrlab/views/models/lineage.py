@@ -12,6 +12,7 @@ from mrlab.errors.messages import many
 from mrlab.formats.store import Pair
 from mrlab.trace import TaskId, Trace
 from mrlab.views.models import records
+from mrlab.views.pager import pager_of
 from mrlab.views.palette import Palette, identity, map_events
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import Model, Rich, bold, code, spaced, visible
@@ -148,20 +149,8 @@ def page_of_results(pairs: Sequence[Pair], start: int, request: str, palette: Pa
     """List a page of these results. A click on number 7 sends the `request` with ":7"."""
     chips = [palette.chip(key, value) for key, value in pairs[start : start + PAGE_OF_RESULTS]]
     stop = start + len(chips)
-    pager = _pager("result", "results", range(start, stop), len(pairs), PAGE_OF_RESULTS)
+    pager = pager_of("result", "results", range(start, stop), len(pairs), PAGE_OF_RESULTS)
     return {"outputs": chips, "start": start, "request": request, "pager": pager}
-
-
-def _pager(noun: str, request: str, shown: range, total: int, size: int) -> Model | None:
-    """Describe a page, with the requests for its neighbours. A list of one page needs none."""
-    if len(shown) >= total:
-        return None
-    pager = {"text": f"{noun.capitalize()}s {shown.start + 1:,}–{shown.stop:,} of {total:,}"}
-    if shown.start:
-        pager["previous"] = f"{request}:{max(0, shown.start - size)}"
-    if shown.stop < total:
-        pager["next"] = f"{request}:{shown.stop}"
-    return pager
 
 
 def choice_of_keys(keys: list[Any], typed: str) -> Model:
@@ -227,7 +216,7 @@ def _pager_of_rows(causes: Causes, trace: Trace, request: str, start: int) -> Mo
     hooks = sum(row[0].call is None for row in causes.rows())
     noun = "row" if hooks else records.unit_of(trace)
     shown = range(start, min(start + PAGE_OF_ROWS, causes.rows_without_gap()))
-    return _pager(noun, request, shown, causes.record_count + hooks, PAGE_OF_ROWS)
+    return pager_of(noun, request, shown, causes.record_count + hooks, PAGE_OF_ROWS)
 
 
 def _row(pairs: list[t.Emit], reads: dict[Any, t.Read], trace: Trace, palette: Palette) -> Model:
