@@ -62,11 +62,25 @@ def test_a_failed_call_leaves_nothing_behind():
             int(line)
 
         def cleanup(self):
-            yield "sum", sum(map(int, self.lines))  # this fails in the attempt that is thrown away
+            yield "sum", sum(map(int, self.lines))
 
     run = mr.Job(Untidy, mr.sum_reducer).run(TEXT, conf={"mapred.skip.map.max.skip.records": 9})
     assert run.output == [("lines", 4), ("sum", 10)]
     assert run.counters["Lines", "seen"] == len(run.named["seen"]) == 4
+
+
+def test_a_good_record_is_not_lost_to_what_a_failed_call_spoiled():
+    class RunningTotal(mr.Mapper):
+        def setup(self):
+            self.lines = []
+
+        def map(self, offset, line):
+            self.lines.append(line)
+            yield line, sum(map(int, self.lines))
+
+    run = mr.Job(RunningTotal, reducers=0).run(TEXT, conf={RECORDS: 2})
+    assert run.output == [("1", 1), ("2", 3), ("3", 6), ("4", 10)]
+    assert [skip.value for skip in run.skipped] == ["x", "y"]
 
 
 def test_a_reducer_skips_whole_groups():

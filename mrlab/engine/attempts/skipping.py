@@ -81,6 +81,10 @@ class Skipper:
     def _note(self, step: Step, error: Exception) -> None:
         if len(self._errors) < self._limit:
             self._errors[step.calls - 1] = step_error(error, step.role, "").args[0]
+            if isinstance(step.code, type):
+                # The call may have spoiled the object's state, so that a good record would fail
+                # next. This ends the attempt, and the next one starts with a new object.
+                raise step.failure(error)
             return
         self._over_limit = True
         failure = step.failure(error)
