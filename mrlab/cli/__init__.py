@@ -32,27 +32,7 @@ def main() -> None:
 for command in commands.course, run.run, streaming.streaming, queries.hive, queries.pig:
     main.add_command(command)
 main.add_command(check.check)
-
-
-@main.command(context_settings={"ignore_unknown_options": True})
-@click.argument("folder", metavar="DIR", type=_FOLDER)
-@click.argument("lab_options", nargs=-1, type=click.UNPROCESSED)
-@click.option("--no-lab", is_flag=True, help="Only copy the lessons and exercises.")
-def start(folder: Path, lab_options: tuple[str, ...], no_lab: bool) -> None:
-    """Copy the lessons and exercises to DIR, and open JupyterLab there.
-
-    Files that are already there are left as they are: delete a lesson to get a fresh copy.
-    Other options, such as --no-browser or --port, go to JupyterLab.
-    """
-    if str(folder).startswith("-"):
-        raise click.UsageError("Give DIR before JupyterLab's options.")
-    added = lessons.copy_missing("notebooks", "*.ipynb", folder)
-    kept = len(lessons.lessons()) - len(added)
-    click.echo(f"Lessons in {folder / 'notebooks'}: {len(added)} added, {kept} already there.")
-    added = lessons.copy_missing("exercises", "[!.]*/[!._]*", folder)
-    click.echo(f"Exercises in {folder / 'exercises'}: {len(added)} files added.")
-    if not no_lab:
-        raise SystemExit(lessons.open_lab(folder, lab_options))
+main.add_command(lessons.start)
 
 
 @main.group()

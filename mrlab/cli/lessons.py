@@ -1,6 +1,5 @@
-"""A student's own copy of the lessons and exercises, and JupyterLab on it."""
+"""The command `mrlab start`, which opens JupyterLab on a student's own copy of the course."""
 
-import json
 import os
 import subprocess
 import sys
@@ -8,10 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+import click
+
+from mrlab.cli.copies import Changes, bring_up_to_date
 from mrlab.datasets.fetch import shared_folder
-from mrlab.errors import OutputError
-from mrlab.grading.cells import for_students
-from mrlab.resources import course_folder, write_whole
+from mrlab.errors.messages import many
+from mrlab.resources import course_folder
 
 
 def lessons() -> list[Path]:
@@ -22,28 +23,39 @@ def first_lesson() -> Path:
     return next(lesson for lesson in lessons() if lesson.name.startswith("01"))
 
 
-def copy_missing(name: str, pattern: str, folder: Path) -> list[Path]:
-    """Add the course's files that `folder/name` lacks. A file that is there is never touched."""
-    added = []
-    try:
-        for file in sorted(course_folder(name).glob(pattern)):
-            target = folder / name / file.relative_to(course_folder(name))
-            if not os.path.lexists(target):
-                write_whole(target, _blank(file) if file.suffix == ".ipynb" else file.read_bytes())
-                added.append(target)
-    except OSError as error:
-        raise OutputError(f"Cannot copy the {name} to {folder}: {error}") from None
-    return added
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("lab_options", nargs=-1, type=click.UNPROCESSED)
+@click.option("--no-lab", is_flag=True, help="Only copy the lessons and exercises.")
+def start(folder: Path, lab_options: tuple[str, ...], no_lab: bool) -> None:
+    """Copy the lessons and exercises to DIR, and open JupyterLab there.
+
+    Copies that you have never edited are brought up to date, and edited ones are left alone.
+    Other options, such as --no-browser or --port, go to JupyterLab.
+    """
+    if str(folder).startswith("-"):
+        raise click.UsageError("Give DIR before JupyterLab's options.")
+    _report(bring_up_to_date(folder), folder)
+    if not no_lab:
+        raise SystemExit(open_lab(folder, lab_options))
 
 
-def _blank(path: Path) -> bytes:
-    """Return a notebook without its outputs, solutions and hidden tests."""
-    notebook = json.loads(path.read_bytes())
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            source = for_students("".join(cell["source"])).splitlines(keepends=True)
-            cell.update(source=source, outputs=[], execution_count=None)
-    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
+def _report(changes: Changes, folder: Path) -> None:
+    click.echo(f"Your lessons and exercises are in {folder}.")
+    if changes.added:
+        click.echo(f"mrlab added {many(len(changes.added), 'notebook')}.")
+    if changes.updated:
+        updated = many(len(changes.updated), "notebook")
+        click.echo(f"mrlab updated {updated} that you had not edited.")
+    if changes.edited:
+        click.echo("You have edited these, so mrlab left them alone:")
+    for name in changes.edited:
+        click.echo(f"  {name} (has a newer version)" if name in changes.outdated else f"  {name}")
+    if changes.outdated:
+        click.echo(
+            "To get a newer version beside yours, rename your lesson or your assignment's folder, "
+            "and run this command again."
+        )
 
 
 def open_lab(folder: Path, options: Sequence[str] = ()) -> int:
