@@ -47,13 +47,16 @@ def run_sample(words, request):
 
 
 @pytest.mark.parametrize("page", WITH_SAMPLES, ids=lambda page: page.name)
-def test_the_samples_of_a_page_run_in_turn(page, tmp_path, monkeypatch, request):
-    """The samples make their own assertions."""
+def test_the_samples_of_a_page_run_in_turn(page, tmp_path, monkeypatch, request, capsys):
+    """The samples make their own assertions. A text block is what the sample before it prints."""
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for language, code in samples(page):
-        assert language in ("python", "sh")
-        if language == "python":
+        assert language in ("python", "sh", "text")
+        printed = capsys.readouterr().out
+        if language == "text":
+            assert printed.strip() == code.strip()
+        elif language == "python":
             exec(compile(code, page.name, "exec"), names)
         elif page.name not in INSTALLING:
             for words in commands(code):
