@@ -52,7 +52,7 @@ def check(name: str, inputs: tuple[str, ...], **options: Any) -> None:
         generic = Generic.among(options)
         if generic.backend:
             raise JobError("The checker runs its schedules on this machine. Leave out -jt.")
-        job, paths = job_and_paths(name, inputs, generic, is_job_or_driver)
+        job, paths, definition = job_and_paths(name, inputs, generic, is_job_or_driver)
         job, input = input_of(job, paths, generic, options)
         if inspect.isfunction(job):
             if generic.cache:
@@ -63,6 +63,9 @@ def check(name: str, inputs: tuple[str, ...], **options: Any) -> None:
         with redirect_stdout(sys.stderr):
             report = _checked(job, input, options)
     report.about = f"{name} on {report.about.partition(' on ')[2]}"
+    for finding in report.findings:
+        if finding.code:
+            finding.code = "\n".join([*definition, finding.code])
     text = repr(report)
     for keyword, option in _AS_OPTIONS.items():
         text = re.sub(keyword, option, text)

@@ -11,7 +11,7 @@ import click
 
 from mrlab import config
 from mrlab.cli.generic import PAIRS, Generic, HadoopCommand, assignment, with_options
-from mrlab.cli.loading import found
+from mrlab.cli.loading import found, found_with_name
 from mrlab.config import Config
 from mrlab.engine.runtime.binding import name_of
 from mrlab.errors import JobError
@@ -81,21 +81,27 @@ class JobCommand(HadoopCommand):
 
 def job_and_paths(
     name: str, words: Sequence[str], generic: Generic, is_wanted: Callable[[Any], bool]
-) -> tuple[Any, list[str]]:
-    """Return the pipeline or the driver function, and the words that are not the job's options."""
+) -> tuple[Any, list[str], list[str]]:
+    """Return the pipeline or the driver function, and the words that are not the job's options.
+
+    The third result is the lines of Python that give the job the name `job`, for sample code.
+    """
     generic.add_libraries()
-    job = found(name, is_wanted, "job")
+    variable, job = found_with_name(name, is_wanted, "job")
+    definition = [] if variable == "job" or inspect.isfunction(job) else [f"job = {variable}"]
     unknown = click.get_current_context().meta.get(_UNKNOWN)
     if is_mrjob(job):
-        job, words = _from_mrjob(job, words, generic)
+        job, words, definition = _from_mrjob(job, words, generic)
     elif unknown:
         raise click.UsageError(unknown)
     if not inspect.isfunction(job):
         job = Pipeline(*(_configured(each, generic) for each in Pipeline(job).jobs))
-    return job, list(words)
+    return job, list(words), definition
 
 
-def _from_mrjob(cls: type, words: Sequence[str], generic: Generic) -> tuple[Pipeline, list[str]]:
+def _from_mrjob(
+    cls: type, words: Sequence[str], generic: Generic
+) -> tuple[Pipeline, list[str], list[str]]:
     """Let the class's own parser tell its options from the paths. Its -o names the output."""
     from mrlab.mrjobs.arguments import instance_of
     from mrlab.mrjobs.planning import jobs_of
@@ -103,7 +109,14 @@ def _from_mrjob(cls: type, words: Sequence[str], generic: Generic) -> tuple[Pipe
     args = [*words, *(f"--jobconf={name}={value}" for name, value in generic.conf.given.items())]
     options = instance_of(cls, args).options
     paths = [*options.args, *filter(None, [options.output_dir])]
-    return Pipeline(*jobs_of(cls, args, with_paths=True)), paths
+    own = [word for word in args if word not in options.args]
+    arguments = f"{cls.__name__}, {own!r}" if own else cls.__name__
+    definition = [
+        "import mrlab as mr",
+        f"from {cls.__module__} import {cls.__name__}",
+        f"job = mr.from_mrjob({arguments})",
+    ]
+    return Pipeline(*jobs_of(cls, args, with_paths=True)), paths, definition
 
 
 def input_of(job: Any, paths: Sequence[str], generic: Generic, options: dict[str, Any]) -> Any:

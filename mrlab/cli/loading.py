@@ -33,16 +33,21 @@ def is_job_or_driver(value: Any) -> bool:
 
 
 def found(name: str, is_wanted: Callable[[Any], bool], what: str) -> Any:
-    """Find what MODULE:NAME names. A module with only one likely candidate needs no name."""
+    """Find what MODULE:NAME names."""
+    return found_with_name(name, is_wanted, what)[1]
+
+
+def found_with_name(name: str, is_wanted: Callable[[Any], bool], what: str) -> tuple[str, Any]:
+    """Return NAME and its value. A module with only one likely candidate needs no name."""
     place, colon, attribute = name.rpartition(":")
     place, attribute = (place, attribute) if colon and attribute.isidentifier() else (name, "")
     module = imported(place)
     candidates = {n: value for n, value in vars(module).items() if is_wanted(value)}
     if attribute in candidates:
-        return candidates[attribute]
+        return attribute, candidates[attribute]
     likely = _likely(module, candidates)
     if not attribute and len(likely) == 1:
-        return candidates[likely[0]]
+        return likely[0], candidates[likely[0]]
     hint = suggestion(attribute, candidates) or f" It has {', '.join(likely) or 'none'}."
     if attribute:
         raise JobError(f"{place} has no {what} {attribute!r}.{hint}")

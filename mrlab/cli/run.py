@@ -27,7 +27,7 @@ def run(name: str, inputs: tuple[str, ...], output: str, **options: Any) -> None
     """
     with reporting():
         generic = Generic.among(options)
-        job, paths = job_and_paths(name, [*inputs, output], generic, is_job)
+        job, paths, _ = job_and_paths(name, [*inputs, output], generic, is_job)
         if len(paths) < 2:
             raise click.UsageError("Give INPUT and OUTPUT, besides the job's own options.")
         job, input = input_of(job, paths[:-1], generic, options)

@@ -1,10 +1,12 @@
 """`mrlab check`, and mrjob files on the command line."""
 
 import sys
+import textwrap
 
 import pytest
 from click.testing import CliRunner
 
+import mrlab as mr
 from mrlab.cli import main
 
 MRJOB = """
@@ -97,6 +99,27 @@ def test_exit_codes(mrlab, command, code, words):
     result = mrlab(command)
     assert result.exit_code == code, result.output
     assert words in result.output
+
+
+def sample_code(output):
+    return textwrap.dedent(
+        "\n".join(line for line in output.split("\n") if line.startswith("    "))
+    )
+
+
+def test_the_sample_code_for_an_mrjob_class_runs_by_itself(mrlab):
+    code = sample_code(mrlab("check jobs/mr_long.py:MRTwice in.txt --least 2").output)
+    assert "mr.from_mrjob(MRTwice, ['--least', '2'])" in code
+    with pytest.raises(mr.StepError, match="can be read only once"):
+        exec(code, {})
+
+
+def test_the_sample_code_finds_a_job_that_has_another_name(mrlab, tmp_path):
+    source = PLAIN.replace("job =", "latest =").replace("list(offsets)", "offsets")
+    (tmp_path / "plain.py").write_text(source)
+    code = sample_code(mrlab("check plain.py in.txt").output)
+    with pytest.raises(mr.StepError, match="cannot be indexed"):
+        exec(source + code, {})
 
 
 def test_a_missing_extra_is_named(mrlab, monkeypatch):
