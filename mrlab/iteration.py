@@ -82,7 +82,7 @@ class NotConvergedError(MapReduceError):
     >>> grow = mr.Job(mapper=lambda name, n: [(name, n + 1)])
     >>> mr.iterate(grow, mr.records({"n": 0}), max_rounds=3)
     Traceback (most recent call last):
-    mrlab.iteration.NotConvergedError: There is no end after 3 rounds...
+    mrlab.iteration.NotConvergedError: The loop has not finished after 3 rounds...
     """
 
     iteration: Iteration
@@ -119,7 +119,7 @@ def iterate(
     """
     with EngineFramesHidden():
         if state is _NO_STATE and (update or not isinstance(job, Job | Pipeline)):
-            raise JobError("Give the first round's state, as state=...")
+            raise JobError("Pass the state for the first round as state=...")
         cap = (
             whole_number("rounds", rounds, 1)
             if rounds is not None
@@ -141,7 +141,9 @@ def iterate(
                     return loop.finish()
             if rounds is not None:
                 return loop.finish()
-        error = NotConvergedError(f"There is no end after {cap} rounds. {loop.diagnosis()}")
+        error = NotConvergedError(
+            f"The loop has not finished after {cap} rounds. {loop.diagnosis()}"
+        )
         error.iteration = loop.result()
         raise error
 
@@ -150,7 +152,8 @@ def _as_dict(state: Any, run: Any) -> Any:
     mapping = {key: value for key, value in run.output if isinstance(key, Hashable)}
     if len(mapping) < len(run.output):
         raise JobError(
-            "The output's keys repeat or are lists, so it makes no dict. Pass update=..."
+            "The output cannot become a dict, because its keys repeat or are lists. Pass update=, "
+            "a function that returns the next state."
         )
     return mapping
 
@@ -228,8 +231,8 @@ class _Loop:
                     "and can `until` ever be true?"
                 )
         return (
-            "Each round still changes the result. Floats may never settle exactly: stop at a "
-            "tolerance with until=, or raise max_rounds."
+            "Each round still changes the result. Floats may never become exactly equal. Use "
+            "until= to stop at a tolerance, when the change is small enough, or raise max_rounds."
         )
 
     def result(self) -> Iteration:

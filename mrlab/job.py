@@ -93,8 +93,9 @@ class Job:
             _check(steps, functions)
             if input_format is not None and not callable(input_format):
                 raise JobError(
-                    "input_format makes a format from paths, as mr.CsvInput does, or functools."
-                    f"partial(mr.CsvInput, ...). Give {brief(input_format)} to run instead."
+                    "input_format must make a format from paths, as mr.CsvInput does, or "
+                    f"functools.partial(mr.CsvInput, ...). Give {brief(input_format)} to run "
+                    "instead."
                 )
             vars(self).update(
                 steps | functions,
@@ -110,7 +111,7 @@ class Job:
             )
 
     def __init_subclass__(cls) -> None:
-        raise JobError("A job is not a subclass. Write mr.Job(mapper=..., reducer=...).")
+        raise JobError("mr.Job cannot be subclassed. Write mr.Job(mapper=..., reducer=...).")
 
     def replace(self, **changes: Any) -> "Job":
         """Return a variant of this job, such as `job.replace(combiner=None)`."""

@@ -262,4 +262,4 @@ def _differences(
         want, got = (sorted(map(literal, side)) for side in (missing, extra))
     lines = list(difflib.unified_diff(want, got, lineterm="", n=2))[2:]
     shown = [f"{line[0]} {line[1:200]}" if line[0] != "@" else "  ..." for line in lines[1:]]
-    return [f"{headline}. - is expected, + is actual.", *shown[:40]]
+    return [f"{headline}. Below, - marks an expected pair and + an actual one.", *shown[:40]]

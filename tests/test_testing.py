@@ -25,7 +25,7 @@ def test_a_mismatch_is_an_assertion_error_with_a_diff():
     with pytest.raises(AssertionError) as caught:
         driver.with_counter("Map output records", 3).run_test()
     assert str(caught.value).splitlines() == [
-        "The output differs: 1 missing, 1 unexpected. - is expected, + is actual.",
+        "The output differs: 1 missing, 1 unexpected. Below, - marks an expected pair and + an actual one.",
         "  ('a', 1)",
         "- ('b', 2)",
         "+ ('b', 1)",
@@ -62,7 +62,7 @@ def test_classes_counters_conf_and_cache():
     [
         (ReduceDriver, lambda key, values: [(key, len(values))], "stream"),
         (CombineDriver, lambda key, values: [(key.lower(), 1)], "must not change keys"),
-        (CombineDriver, lambda key, values: [(key, (1, 1))], "must emit what it receives"),
+        (CombineDriver, lambda key, values: [(key, (1, 1))], "the same form that it receives"),
     ],
 )
 def test_drivers_keep_the_engines_rules(driver, step, message):

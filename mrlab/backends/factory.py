@@ -111,8 +111,8 @@ def _number_of(workers: Any) -> int:
         return int(cpu_count())
     if isinstance(workers, str) or whole_number("workers", workers, 1) > MOST_WORKERS:
         raise JobError(
-            f'workers is a number up to {MOST_WORKERS}, or "all" for the {os.cpu_count()} cores '
-            f"here, not {brief(workers)}."
+            f'workers must be a number up to {MOST_WORKERS}, or "all" for the {os.cpu_count()} '
+            f"cores here, not {brief(workers)}."
         )
     return int(workers)
 
@@ -123,7 +123,7 @@ def _spark(backend: Any) -> Any:
     if named or ("pyspark" in sys.modules and type(backend).__name__ in _SESSIONS):
         return backend
     raise JobError(
-        f'backend is an mr.Cluster, "spark", "spark://host:7077" or a SparkSession, not '
+        'backend must be an mr.Cluster, "spark", "spark://host:7077" or a SparkSession, not '
         f"{brief(backend)}. For the cores of this machine, pass workers=."
     )
 

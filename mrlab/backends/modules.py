@@ -60,7 +60,8 @@ def remade(name: str, kind: str, *chain: ModuleSource) -> Any:
     if type(value).__name__ != kind:
         raise TypeError(
             f"`{chain[-1].name}.{name}` is a {kind}, which cannot be sent, and importing the "
-            "module does not make one. Make it in the task, in `setup`."
+            "module does not make one. Create it in the `setup` method of an mr.Mapper or "
+            "mr.Reducer class."
         )
     return value
 

@@ -88,7 +88,8 @@ class TaskSender:
             except Exception:
                 return (
                     f"The job uses {name}, a {type(value).__name__}, which cannot be sent to "
-                    f"another process ({error}). Make it in the task, in `setup`."
+                    f"another process ({error}). Create it in the `setup` method of an mr.Mapper "
+                    "or mr.Reducer class."
                 )
         return f"The job cannot be sent to another process: {brief(str(error))}."
 

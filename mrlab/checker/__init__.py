@@ -73,7 +73,7 @@ def check(
             )
         is_fraction = isinstance(tolerance, int | float) and 0 <= tolerance < 1
         if tolerance is not None and not is_fraction:
-            raise JobError(f"tolerance must be from 0 to below 1, not {brief(tolerance)}.")
+            raise JobError(f"tolerance must be at least 0 and less than 1, not {brief(tolerance)}.")
         variables = sys._getframe(1).f_locals
         name = next((n for n, value in variables.items() if value is job and n[0] != "_"), unnamed)
         budget = 2**50 if budget is None else whole_number("budget", budget, 1)

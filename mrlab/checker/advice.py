@@ -29,7 +29,7 @@ def advice_on_job(trace: Trace, single_reducer: bool) -> Iterator[Diagnosis]:
         yield from _skew(trace)
     given, made = trace.counters[c.COMBINE_INPUT_RECORDS], trace.counters[c.COMBINE_OUTPUT_RECORDS]
     if 1 < given <= made:
-        yield "idle combiner", f"It takes in {many(given, 'pair')} and emits {made:,}."
+        yield "idle combiner", f"The combiner takes in {many(given, 'pair')} and emits {made:,}."
     if is_mrjobs(trace):
         yield from advice_on_mrjob(trace)
     if "sort_key" not in trace.job.steps:
@@ -68,7 +68,7 @@ def _numbers_as_text(texts: list[str]) -> str | None:
     """Advise on keys such as "2,10" at once, and on "10" or "A,2,10" if their order suffers."""
     if all(map(_NUMBER.fullmatch, texts)):
         order = _misordered(texts)
-        return order and f"The keys are digits in text, so {order}."
+        return order and f"The keys are numbers stored as text, so {order}."
     if not all("," in text for text in texts):
         return None
     order = _misordered(texts)
@@ -110,7 +110,10 @@ def advice_on_input(sample: Sequence[Record], trace: Trace) -> Iterator[Diagnosi
             reason = "it has words where the others have numbers"
         else:
             continue
-        message = f"The first line of {origin.name}, {quoted(first)}, gives pairs, but {reason}."
+        message = (
+            f"The first line of {origin.name}, {quoted(first)}, is mapped like data. It looks "
+            f"like a header, because {reason}."
+        )
         yield "header as data", message
         break
     for origin, texts in files:

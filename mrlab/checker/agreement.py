@@ -70,7 +70,9 @@ class Agreement:
             try:
                 return self._equal(*([score(*pair) for pair in side] for side in (lost, new)))
             except Exception as error:
-                raise JobError(f"The score for ties failed: {error!r}.") from error
+                raise JobError(
+                    f"The function that scores ties in may_vary failed: {error!r}."
+                ) from error
         numbers = [[_leaves(pair, numeric=True) for pair in side] for side in (lost, new)]
         names = [[_leaves(pair, numeric=False) for pair in side] for side in (lost, new)]
         if not self._equal(*names):  # the winners have names, so every number is part of the score

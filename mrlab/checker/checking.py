@@ -144,8 +144,8 @@ class Checking:
                 inputs, sample = self.inputs, self._sample(2**50)[0]
         elif not whole:
             self.report.notes.append(
-                f"This is a sample of {many(len(sample), 'record')}, within a budget of "
-                f"{budget:,}. Pass budget=None to use them all."
+                f"The check used a sample of {many(len(sample), 'record')}, because its limit is "
+                f"{budget:,}. Pass budget=None to use all of the input."
             )
         return inputs, sample, usual
 
@@ -172,16 +172,21 @@ class Checking:
                 "float depend on the order in which its terms were added."
             )
         if not search.records:
-            self.report.notes.append("The input has no records, so this says very little.")
+            self.report.notes.append(
+                "The input has no records, so the check could test very little."
+            )
 
     def _allowance(self, choices: list[str], is_declared: bool) -> str:
         allowed = f"The answer was allowed to change with the {listed(choices)}"
         if is_declared:
             names = listed(f'"{name}"' for name in self.agreement.may_vary)
-            return f"{allowed}, since it may vary in {names}."
+            return f"{allowed}, because may_vary includes {names}."
         if len(self.jobs) == 1:
-            return f"{allowed}, since it draws from ctx.random."
-        return f"{allowed}, since it draws from ctx.random, but not with a salt that it removes."
+            return f"{allowed}, because the job uses ctx.random."
+        return (
+            f"{allowed}, because the job uses ctx.random. A salt (a random part of a key) that a "
+            "later job removes must still not change the answer."
+        )
 
     def _advise(self, sample: list[Record], usual: Trial) -> None:
         advice = list(advice_on_input(sample, usual.runs[0].trace))
@@ -200,7 +205,7 @@ class Checking:
             if finding := expectation.finding(trial):
                 finding.input = self.inputs
                 if trial.schedule != Schedule():
-                    finding.message += f"\nThat is under mr.{trial.schedule!r}."
+                    finding.message += f"\nThis happens with schedule=mr.{trial.schedule!r}."
                 self.report.findings.append(finding)
                 break
         self.report.tried.append("the expected answer")

@@ -116,8 +116,8 @@ def _combiner(evidence: Evidence) -> Diagnosis:
     turned = f"The combiner turns {steps}" if both else "The combiner is given nothing"
     if _averages_twice(evidence, calls):
         smallest = min(calls, key=lambda call: call.count)
-        lone = f"the lone {show(_values(smallest)[0])}" if smallest.count == 1 else "a small share"
-        effect = f"Those are averaged again, so {lone} weighs as much as several."
+        lone = f"the lone {show(_values(smallest)[0])}" if smallest.count == 1 else "a small group"
+        effect = f"These means are averaged again, so {lone} weighs as much as a larger group."
         return "mean of means", f"{turned}. {effect}"
     combined = any(v != 1 for call in evidence.right.of(t.ReduceCall) for v in _values(call))
     if combined and _counts_its_values(evidence.left) and _counts_its_values(evidence.right):
@@ -141,9 +141,10 @@ def changed_shape(trace: Trace) -> Diagnosis | None:
         if pair.value is not None and shape_of(pair.value) not in emitted:
             shape, example = next(iter(emitted.items()))
             return "combiner changes shape", (
-                f"The combiner emits {shape_of(pair.value)}, {show(pair.value)}, but the mapper "
-                f"emits {shape}, such as {show(example)}. Hadoop may run a combiner never, once "
-                "or on its own output. Have the mapper emit this form already."
+                f"The combiner emits {shape_of(pair.value)}, {show(pair.value)}, but the "
+                f"mapper emits {shape}, such as {show(example)}. Hadoop may skip the combiner "
+                "or run it again on its own output, so both must emit the same form. Make the "
+                "mapper emit the combiner's form."
             )
     return None
 
@@ -179,11 +180,11 @@ def _splits(evidence: Evidence) -> Diagnosis:
         what += f", but {pairs_text(after)} when it {place}"
         depends_on_others = any(any(unmatched(before, p)) for p in evidence.after_others(read))
         if read.call == 0 and not after and not depends_on_others:
-            return "header per task", f"{what}: each map task starts afresh, and skips its first."
-        return "mapper remembers", f"{what}: that map task has not seen what came before."
+            return "header per task", f"{what}. Every map task skips the first record of its split."
+        return "mapper remembers", f"{what}. A map task does not see the records of earlier splits."
     trace = evidence.right
     late = (f"{task} emits {pairs_text(_emitted(trace, task, None))}" for task in maps_of(trace))
-    reason = "Setup and cleanup run once in every task, which knows only its split"
+    reason = "Setup and cleanup run once in every map task, and each task sees only its own split"
     return "answer per map task", f"{reason}: {listed(late)}."
 
 
@@ -202,11 +203,11 @@ def _reducers(evidence: Evidence) -> Diagnosis:
         shares[call.task].append(quoted(call.key))
     sharing = "; ".join(f"{task} gets {listed(keys)}" for task, keys in list(shares.items())[:4])
     if not any(unmatched(_outputs(few), _outputs(trace), evidence.tolerance)):
-        reason = "Each part is sorted by itself, and the keys are dealt out"
+        reason = "The keys are divided among the reducers, and each sorts only its own"
         return "total order", f"{reason}: {sharing}."
     if divided := divided_key(trace):
         where = listed(f"reduce {number}" for number in divided[1])
-        reason = f"The pairs of {quoted(divided[0])} go to {where}, and each sees only its own."
+        reason = f"The pairs of {quoted(divided[0])} go to {where}, so no reducer sees them all."
         return "key in two partitions", reason
     before, after = (
         Counter(identity((o.key, o.value)) for o in side.of(t.Output) if o.call is not None)
@@ -216,7 +217,7 @@ def _reducers(evidence: Evidence) -> Diagnosis:
         reason = "each works out an answer from its own keys"
         reducers = many(trace.job.reducers, "reducer")
         return "answer per reducer", f"With {reducers}, {reason}: {sharing}."
-    reason = "What a call emits depends on the keys before it in the same task"
+    reason = "What the reducer emits for a key depends on the keys before it in the same task"
     return "reducer remembers", f"{reason}: {sharing}."
 
 
@@ -227,7 +228,10 @@ def _order(evidence: Evidence) -> Diagnosis:
             if not is_same_group or identity(after.pairs) == identity(before.pairs):
                 continue
             if identity(after.key) != identity(before.key):
-                keys = f"The keys {quoted(before.key)} and {quoted(after.key)} sort equal"
+                keys = (
+                    f"The keys {quoted(before.key)} and {quoted(after.key)} are equal in the sort "
+                    "order"
+                )
                 return "value order", f"{keys}, so they are one group, and either may come first."
             orders = f"{_shown(before)} or as {_shown(after)}"
             return "value order", f"The values of {quoted(before.key)} may arrive as {orders}."

@@ -67,7 +67,7 @@ class Expectation:
         if verdict is None or verdict:
             return None
         output = words.pairs_text(trial.main_pairs)
-        return f"The output, {output}, lacks the expected property.{reason}"
+        return f"The output, {output}, does not pass the test given as expected=.{reason}"
 
 
 def _as_pairs(expected: Any) -> list[Pair]:

@@ -26,10 +26,10 @@ from mrlab.views.spans import Rich, bold, code, show, spaced, visible
 from mrlab.writables.closeness import identical
 
 _DECLARATIONS = {
-    TIES: "If these tie, and either is right",
-    LIST_ORDER: "If the order within a value means nothing",
+    TIES: "If these results are tied and either one is right",
+    LIST_ORDER: "If the order of the items in a value does not matter",
     SAMPLE: "If the job is meant to draw a sample",
-    PER_PARTITION: "If one result per task is meant",
+    PER_PARTITION: "If you want one result for each task",
 }
 _MAY_BE_MEANT = {
     "answer per reducer": PER_PARTITION,
@@ -165,7 +165,9 @@ class Explainer:
             alike = None
         meant = alike or _MAY_BE_MEANT.get(finding.kind)
         if meant and (meant != SAMPLE or self._mentions_chance()):
-            finding.declare = f'{_DECLARATIONS[meant]}, say so: mr.Job(..., may_vary="{meant}").'
+            finding.declare = (
+                f'{_DECLARATIONS[meant]}, declare that with mr.Job(..., may_vary="{meant}").'
+            )
         return finding, alike
 
     def _locate(self, finding: Finding, job: int, left: Trial, right: Trial) -> None:
@@ -187,7 +189,10 @@ class Explainer:
                 f"{spread}. Their means are averaged again, so a small group weighs as much as a "
                 "large one."
             )
-        return "salt changes answer", f"{spread}, and the answer depends on which values meet."
+        return (
+            "salt changes answer",
+            f"{spread}, and the answer depends on which values end up in the same group.",
+        )
 
     def _at_fault(self, inputs: list[InputFormat], left: Trial, right: Trial) -> int:
         """Find the first job of a pipeline whose schedule alone makes the difference."""
@@ -202,13 +207,16 @@ class Explainer:
         runner = self.runner
         if choice == "isolation":
             names = listed(v.description for v in runner.resets or runner.written)
-            reason = "On a cluster, each writes to its own copy, which no other task sees."
+            reason = "On a cluster, each task writes to its own copy, which no other task sees."
             return "shared variable", f"Tasks write to {names}. {reason}"
         if choice == "retries":
-            return "side effect", "The second attempt finds what the first one left behind."
+            return (
+                "side effect",
+                "When a task is run again, it sees the changes that its first attempt made.",
+            )
         if choice == "hash seed":
-            reason = "Every interpreter hashes text in its own way"
-            return "hash seed", f"{reason}, and tasks run in different ones."
+            reason = "Each Python process gives the same text a different hash"
+            return "hash seed", f"{reason}, and a cluster runs tasks in separate processes."
         if len(runner.jobs) > 1:  # so that the job at fault has the same input in both
             schedules = [*left.schedules[:job], *right.schedules[job:]]
             right = runner.run(left.inputs, schedules, trace="all")
@@ -218,7 +226,7 @@ class Explainer:
                 return reshaped
         diagnose, kind_of_failure = DIAGNOSES[choice]
         if min(len(left.runs), len(right.runs)) <= job:
-            return kind_of_failure, "Hadoop is free to do either."
+            return kind_of_failure, "Hadoop may run the job in either way, so both must work."
         traces = left.runs[job].trace, right.runs[job].trace
         return diagnose(Evidence(runner, job, self.sample, *traces, self.agreement.tolerance))
 

@@ -17,42 +17,48 @@ from mrlab.views.spans import show_key
 if TYPE_CHECKING:
     from mrlab.checker.report import Report
 
-_NO_HEADER = "Have the mapper know the header by its text, and return."
+_NO_HEADER = "Make the mapper recognise the header by its text, and return without yielding."
 _ONE_KEY = "add an MRStep whose reducer gets them all under one key, such as None."
 _HINTS = {
     "header per task": f"Only a file's first split starts with the header. {_NO_HEADER}",
     "header as data": _NO_HEADER,
     "quoted line break": "A mapper gets one line at a time. Read the file whole, in mapper_raw.",
     "mapper remembers": (
-        "A split can begin at any line, and each has its own self. Can related lines meet under "
-        "one key in the reducer? If a file must be read in order, use mapper_raw."
+        "A split can begin at any line, and each map task has its own self. Can you give related "
+        "lines the same key, so that one reducer call gets them all? If a file must be read in "
+        "order, use mapper_raw."
     ),
     "answer per map task": (
-        "What could each mapper_final yield, so that a reducer can work out the answer for all?"
+        "What could each mapper_final yield, so that a reducer can work out the answer for the "
+        "whole input?"
     ),
     "answer per reducer": f"reducer_final sees only its task's keys. Yield them, and {_ONE_KEY}",
     "reducer remembers": (
-        "reducer_init runs once for a task, not for each key. Start afresh in every call of the "
-        "reducer. If these keys must meet, give them one key."
+        "reducer_init runs once for a task, not for each key. Reset your variables in every call "
+        "of the reducer. Values that must be handled together need the same key."
     ),
     "key in two partitions": "Take PARTITIONER out, or have it look at the key alone, with -k1,1.",
     "total order": f"To sort all results, {_ONE_KEY}",
     "value order": (
-        "Hadoop sorts keys, never values. Sort them in the reducer, or set SORT_VALUES = True and "
-        "begin each value with what orders it."
+        "Hadoop sorts keys, but not values. Sort the values in the reducer, or set SORT_VALUES = "
+        "True and begin each value with the field to sort by."
     ),
     "shared variable": (
-        "Tasks share no globals and no attributes of the class. Yield it under a key of its own, "
-        "and use it in a later MRStep."
+        "Tasks share no globals and no attributes of the class. Yield the data under a key of its "
+        "own, and use it in a later MRStep."
     ),
     "side effect": (
-        "Only pairs and counters are kept once per task. Yield it, or use self.increment_counter."
+        "Hadoop discards the pairs and counters of a failed attempt, but cannot undo anything "
+        "else. Yield the data, or use self.increment_counter."
     ),
     "not repeatable": (
-        "A retried task must repeat itself. Seed a random.Random in mapper_init, and pass times in "
-        "with add_passthru_arg."
+        "A task that is retried must give the same output. Seed a random.Random in mapper_init, "
+        "and pass the current time in with add_passthru_arg."
     ),
-    "hash seed": "Use zlib.crc32 or hashlib for hash(), and sorted() before going through a set.",
+    "hash seed": (
+        "Use zlib.crc32 or hashlib instead of hash(), and call sorted() on a set before you loop "
+        "over it."
+    ),
     "cannot be sent": "Make that object in mapper_init or reducer_init.",
     "digits as text": (
         'mrjob sorts the encoded text, even of numbers. To keep their order, pad them: "%09d" % n.'
@@ -62,7 +68,7 @@ _HINTS = {
 
 def advice_on_mrjob(trace: Trace) -> Iterator[tuple[str, str]]:
     if printed := trace.counters[PRINTED_TO_STDOUT]:
-        problem = "On Hadoop, stdout carries the pairs, so they would be read as pairs."
+        problem = "On Hadoop, stdout carries the pairs, so these lines would be read as pairs."
         yield "print to stdout", f"The job prints {many(printed, 'line')}. {problem}"
     calls = trace.of(t.ReduceCall)
     if message := _equal_keys(calls):

@@ -12,7 +12,10 @@ from mrlab.run import Run
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import bold
 
-_NO_PROOF = "Agreement is not proof: other input may differ, or every run may be wrong alike."
+_NO_PROOF = (
+    "This does not prove that the job is right. Other input may reveal a mistake, or all runs may "
+    "give the same wrong answer."
+)
 
 
 @dataclass(repr=False)
@@ -99,7 +102,7 @@ class Report:
             verdict = many(len(self.findings), "finding")
             rest = f": this {self.subject} cannot be trusted on a cluster."
         else:
-            verdict, rest = "No difference found.", " Every schedule gave the same answer."
+            verdict, rest = "No difference found.", " Every way of running it gave the same answer."
             if self.only_a_sample:
                 verdict = "No difference found in a sample."
                 rest = " The rest of the input was not tried."

@@ -173,7 +173,10 @@ class Search:
             if explainer.symptom(self.trial(schedule), again):
                 explainer.repeat = repeat
                 finding, _, _ = explainer.explain(Case(schedule, None, schedule))
-                reason = "Nothing in the schedule changed, so it uses chance or the clock."
+                reason = (
+                    "Both runs were set up alike, so the code probably uses random numbers or the "
+                    "time."
+                )
                 finding.kind, finding.message = "not repeatable", f"{finding.message}\n{reason}"
                 return [finding]
         return []
@@ -224,7 +227,10 @@ class Search:
         elif "partitioner" not in last.job.steps:
             when = "with 1 reducer", f"with its {last.job.reducers}"
             message = f"Your job gives {words.contrast(*outputs, when, agreement.tolerance)}."
-            declare = f'If that is meant, say so: mr.Job(..., may_vary="{PER_PARTITION}").'
+            declare = (
+                "If you want one result for each task, declare that with mr.Job(..., "
+                f'may_vary="{PER_PARTITION}").'
+            )
             self.report.advice.append(Finding("answer per reducer", message, declare=declare))
 
     def _hash_seeds(self) -> None:

@@ -145,7 +145,7 @@ def _path(path: str, offline: str) -> Path:
             return obtain(files) / path
         except DataError as error:
             if offline == "error":
-                remedy = 'Or go on with generated data: offline="stand-in".'
+                remedy = 'To go on with generated data instead, pass offline="stand-in".'
                 raise DataError(f"{error}\n{remedy}") from None
             print(f"Using a generated STAND-IN for {name}, so figures will differ. {error}")
         return stand_in_folder(name) / path

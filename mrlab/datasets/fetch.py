@@ -87,7 +87,7 @@ def download(file: DataFile, folder: Path) -> None:
     except requests.RequestException:
         reason = "the server cannot be reached"
     except ValueError:
-        reason = "what came has the wrong checksum (is a Wi-Fi login page in the way?)"
+        reason = "the download has the wrong checksum (is a Wi-Fi login page in the way?)"
     except OSError as error:
         reason = f"it cannot be saved ({error})"
     raise _unavailable(file, reason)

@@ -28,7 +28,7 @@ def refuse_unknown(who: str, unknown: Iterable[str], known: list[str]) -> None:
 def whole_number(name: str, value: Any, least: int) -> int:
     """Return `value` as an int, or refuse it by `name`."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise JobError(f"{name} must be a whole number from {least} up, not {brief(value)}.")
+        raise JobError(f"{name} must be a whole number of at least {least}, not {brief(value)}.")
     return int(value)
 
 

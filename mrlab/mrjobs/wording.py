@@ -18,7 +18,7 @@ _SETTINGS = ["SORT_VALUES", "JOBCONF", "INPUT_PROTOCOL", "INTERNAL_PROTOCOL", "O
 _OTHER_NAMES = {"map": "mapper", "configure_options": "configure_args"}
 
 _PHRASES = {
-    r"read the file with mr\.TextInput\(\.\.\., header=True\)": "have the mapper return on it",
+    r"read the file with mr\.TextInput\(\.\.\., header=True\)": "make the mapper skip it",
     r"For named fields, use mr\.CsvInput or mr\.JsonInput": "Split it, or set INPUT_PROTOCOL",
     r"Add files with cache=\[\.\.\.\], or with -files": "Add files with FILES",
     r"allow_writes=True to mr\.Job( or to run\.why)?": "allow_writes=True to mr.check or run.why",
@@ -31,7 +31,7 @@ _PHRASES = {
     r" A tuple, as in `yield \(row, column\), value`, sorts by its numbers\.": "",
     r"job (\d+) of the pipeline": r"step \1",
     r"Setup and cleanup run": "mapper_init and mapper_final run",
-    r"in the task, in `setup`": "in mapper_init or reducer_init",
+    r"in the `setup` method of an mr\.\w+ or mr\.\w+ class": "in mapper_init or reducer_init",
     r"mr\.Job\(\.\.\., may_vary": "mr.check(..., may_vary",
 }
 

@@ -23,7 +23,10 @@ def input_formats(input: Any, for_text: Callable[..., Any] | None = None) -> lis
 def _read_by(input_format: Callable[..., Any], text: InputFormat) -> InputFormat:
     made = input_format(text.paths)
     if not isinstance(made, InputFormat):
-        raise JobError(f"input_format must make a format from paths, and made {brief(made)}.")
+        raise JobError(
+            "input_format must return an input format when it is called with paths, but it "
+            f"returned {brief(made)}."
+        )
     made.decoding = made.decoding if text.decoding == Decoding() else text.decoding
     made.header, made.mapper = text.header or made.header, text.mapper or made.mapper
     return made

@@ -24,7 +24,8 @@ def declared(may_vary: Any) -> dict[str, Any]:
             raise JobError(f"may_vary takes {_ALL}, not {brief(given)}.{suggestion(name, _ALL)}")
         if score is not None and (name != TIES or not callable(score)):
             raise JobError(
-                'Only ties take a function: may_vary={"ties": lambda key, value: score}.'
+                'In may_vary, only "ties" takes a function, as in may_vary={"ties": lambda key, '
+                "value: score}."
             )
         result[name] = score
     return dict(sorted(result.items()))

@@ -35,8 +35,8 @@ def idle_workers(workers: int | None, job: JobStart) -> list[str]:
         return []
     reducers = f" and reducers={workers}" if 0 < job.reducers < workers else ""
     return [
-        f"workers={workers}, but the job has only {many(job.maps, 'map task')}. "
-        f"To keep all busy, pass splits={workers}{reducers}."
+        f"You asked for workers={workers}, but the job has only {many(job.maps, 'map task')}. To "
+        f"keep all workers busy, pass splits={workers}{reducers}."
     ]
 
 
@@ -47,7 +47,7 @@ def skipped_files(paths: list[str]) -> list[str]:
     shown = ", ".join(names[:_MOST_FILES])
     if len(names) > _MOST_FILES:
         shown += f" and {len(names) - _MOST_FILES:,} more"
-    return [f"Skipped {shown}. As in Hadoop, a name that starts with _ or a dot is no input."]
+    return [f"Skipped {shown}. As in Hadoop, a file whose name starts with _ or a dot is not read."]
 
 
 def skipped_rows(counters: Counters) -> list[str]:
@@ -77,4 +77,4 @@ def other_splits(wanted: int | Sequence[int] | None, splitting: Splitting) -> li
         reason = "each file has splits of its own (mr.CombineInput packs small ones together)"
     else:
         reason = "the input is too short, compressed, or of a format that cannot be cut further"
-    return [f"splits={wanted} gave {made}: {reason}."]
+    return [f"splits={wanted} gave {made}, because {reason}."]

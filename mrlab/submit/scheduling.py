@@ -44,7 +44,7 @@ class _Scheduling(Interceptor):
 
     def run(self, submission: Submission) -> Run:
         if self.jobs == self.max_jobs:
-            raise JobError(f"There is no end after {many(self.jobs, 'job')}.")
+            raise JobError(f"The driver has not finished after {many(self.jobs, 'job')}.")
         self.jobs += 1
         return under_schedule(settled(submission, self.conf), self.schedule).run()
 

@@ -25,8 +25,9 @@ def check_step(role: str, code: Any) -> None:
     base = Mapper if role == "mapper" else Reducer
     if isinstance(code, StepClass):
         raise JobError(
-            f"Pass the class, {role}={name_of(code)}, and not an instance: every task makes its "
-            "own. Give it parameters through conf, and read them from self.ctx.conf."
+            f"Pass the class, {role}={name_of(code)}, and not an instance, because every task "
+            "makes its own instance. Give it parameters through conf, and read them from "
+            "self.ctx.conf."
         )
     if isinstance(code, type):
         if not issubclass(code, base):

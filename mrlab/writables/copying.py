@@ -42,8 +42,8 @@ def snapshot(value: Any) -> Any:
 def _through_pickle(value: Any) -> Any:
     if isinstance(value, Iterator | MappingView):
         raise RuleError(
-            f"A {type(value).__name__} cannot be emitted: it only points at its items, and a "
-            "pair has to travel. Wrap it in list(...), as in list(values)."
+            f"A {type(value).__name__} cannot be emitted: it does not hold its items, so it "
+            "cannot be sent to another task. Wrap it in list(...), as in list(values)."
         )
     kept: list[Any] = []
     try:

@@ -144,8 +144,8 @@ def test_too_few_splits_are_kept_and_the_run_says_once_what_to_pass(capsys):
     result = mr.iterate(mr.Job(), mr.text("a\nb\n"), rounds=2, workers=2)
     assert len(result.runs[0].splits) == 1
     assert capsys.readouterr().out == (
-        "workers=2, but the job has only 1 map task. "
-        "To keep all busy, pass splits=2 and reducers=2.\n"
+        "You asked for workers=2, but the job has only 1 map task. "
+        "To keep all workers busy, pass splits=2 and reducers=2.\n"
     )
 
 

@@ -143,7 +143,15 @@ def test_a_clean_report_says_what_was_tried_and_gives_no_idle_advice():
         counting.word_count, right_jobs.TEXT, expected=lambda output: len(output) == 7
     )
     assert (report.findings, report.advice) == ([], [])
-    for words in "splits", "reducers", "combiner", "reversed", "retried", "hash seeds", "not proof":
+    for words in (
+        "splits",
+        "reducers",
+        "combiner",
+        "reversed",
+        "retried",
+        "hash seeds",
+        "does not prove",
+    ):
         assert words in repr(report)
 
 
@@ -199,7 +207,7 @@ def test_large_input_is_sampled_from_all_over_and_the_report_says_so():
     def late_crash(offset, line):
         yield 1 / (int(line.split()[0]) < 3000), 1
 
-    assert "a sample of 100 records, within a budget of 100" in repr(
+    assert "a sample of 100 records, because its limit is 100" in repr(
         mr.check(COUNT, LARGE, budget=100)
     )
     [finding] = mr.check(mr.Job(late_crash), LARGE, budget=100).findings

@@ -211,7 +211,7 @@ def test_a_loop_that_does_not_end_under_some_schedule(runs_jobs):
         return "done"
 
     finding = mr.check(driver, [("a", 1), ("a", 2)]).findings[0]
-    assert finding.kind == "value order" and "There is no end" in finding.message
+    assert finding.kind == "value order" and "has not finished" in finding.message
 
 
 @pytest.mark.slow
@@ -231,7 +231,7 @@ def test_loops_that_wait_for_exact_floats_or_for_nothing():
     [finding] = mr.check(exact, terms).findings
     assert (finding.kind, finding.round) == ("endless loop", 1) and "max_jobs=" in finding.code
     [finding] = mr.check(forever, terms).findings
-    assert (finding.kind, finding.message) == ("endless loop", "There is no end after 1,000 jobs.")
+    assert (finding.kind, finding.message) == ("endless loop", "has not finished after 1,000 jobs.")
 
 
 def through_files(path):
@@ -347,7 +347,7 @@ def test_what_is_no_driver(function, message):
 def test_scheduled_beats_splits_but_not_reducers():
     with mr.scheduled(mr.Schedule(splits=[1], reducers=3), max_jobs=2):
         free, fixed = count.run(mr.text(TEXT), splits=2), count.run(mr.text(TEXT), reducers=2)
-        with pytest.raises(mr.JobError, match="no end after 2 jobs"):
+        with pytest.raises(mr.JobError, match="not finished after 2 jobs"):
             count.run(mr.text(TEXT))
     assert (len(free.splits), len(free.parts), len(fixed.parts)) == (4, 3, 2)
     assert len(count.run(mr.text(TEXT)).parts) == 1

@@ -60,7 +60,7 @@ def test_every_function_is_blamed_by_name_and_key(role, phase):
 
 def test_sort_keys_that_cannot_be_compared():
     job = mr.Job(mapper=mr.token_count_mapper, sort_key=lambda k: int(k) if k.isdigit() else k)
-    with pytest.raises(mr.StepError, match="one type that has an order"):
+    with pytest.raises(mr.StepError, match="must have the same type"):
         job.run(TEXT)
 
 

@@ -56,7 +56,7 @@ def test_values_kept_for_later_are_not_silently_empty(keep):
         def cleanup(self):
             yield "sum", sum(self.values)
 
-    refused(r"are gone.*list\(values\)", mr.Job(reducer=Late))
+    refused(r"can no longer be read.*list\(values\)", mr.Job(reducer=Late))
 
 
 def test_combiner_that_changes_the_shape():

@@ -14,8 +14,9 @@ from mrlab.formats.store import BlockFile, Part
 _AT_ONCE = 2**25  # bytes of pairs; Spark limits what one call may bring to the driver
 
 CHANGED = (
-    "Spark lost part of an earlier job's result, and the job gave another when it was run again. "
-    "Is it random? Draw from ctx.random, which repeats."
+    "Spark lost part of an earlier job's result, and the job gave a different result when it was "
+    "run again. If it uses random numbers, take them from ctx.random, which gives the same ones "
+    "in every run."
 )
 
 

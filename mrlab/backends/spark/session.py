@@ -56,8 +56,8 @@ def _session(name: str) -> Any:
         from pyspark.sql import SparkSession
     except ImportError:
         raise JobError(
-            "This needs the extra `spark`, and Java 17 or newer. "
-            'In mrlab\'s folder: pip install ".[spark]"'
+            "The Spark backend needs the extra `spark`, and Java 17 or newer. In mrlab's folder, "
+            'run: pip install ".[spark]"'
         ) from None
     builder = SparkSession.builder
     running = SparkSession._instantiatedSession  # getActiveSession knows only this thread's

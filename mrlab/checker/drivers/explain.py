@@ -51,7 +51,10 @@ class DriverExplainer(Explainer):
             if sides := self._first_difference(_rounds(left, right), 0):
                 self._describe(finding, sides, left, right)
             else:
-                finding.message += "\nThe jobs agree, so this comes from the driver's own code."
+                finding.message += (
+                    "\nThe jobs give the same output in both runs, so the difference comes from "
+                    "the driver's own code."
+                )
         return finding, left, right
 
     def _smallest(
@@ -107,10 +110,13 @@ class DriverExplainer(Explainer):
         cause, sides = self._cause(job, left)
         diagnose, kind_of_failure = DIAGNOSES[choice]
         if not (sides and sides[0].run and sides[1].run):
-            return kind_of_failure, "Hadoop is free to do either."
+            return kind_of_failure, "Hadoop may run the job in either way, so both must work."
         one, other = sides[0].run, sides[1].run
         if cause == "last digits":
-            return "endless loop", "Its floats differ in their last digits, as they always may."
+            return "endless loop", (
+                "The job's floats differ in their last digits, which is normal when numbers are "
+                "added in a different order."
+            )
         if cause == "counter":
             return "counter varies", _changed_counter(sides) or (
                 "The job's output is the same. Only its tasks and its built-in counters differ."

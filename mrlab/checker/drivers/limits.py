@@ -33,7 +33,7 @@ class Limits:
 
     def count_job(self) -> None:
         if self.jobs >= self.most_jobs:
-            raise Stopped(f"There is no end after {many(self.jobs, 'job')}.")
+            raise Stopped(f"The driver has not finished after {many(self.jobs, 'job')}.")
         self.jobs += 1
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
@@ -42,7 +42,7 @@ class Limits:
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         self.lines += 1
         if self.lines > self.most_lines:
-            raise Stopped(f"There is no end to a loop in {frame.f_code.co_name} that runs no job.")
+            raise Stopped(f"A loop in {frame.f_code.co_name} keeps going without running a job.")
         return self._on_line
 
 

@@ -117,7 +117,10 @@ def _hint(error: StepError, split: Split) -> str:
     if not isinstance(cause, ValueError | IndexError) or error.phase != "map":
         return ""
     if isinstance(line, Row) and re.match("could not convert|invalid literal", str(cause)):
-        return 'mr.CsvInput(..., types={"name": float}) reads 1.234,5, and empty cells as None.'
+        return (
+            'Let mr.CsvInput(..., types={"name": float}) convert the column. It reads numbers '
+            "such as 1.234,5, and gives None for an empty cell."
+        )
     if isinstance(line, str) and not line.strip():
         return "This line is blank. Begin the mapper with `if not line.strip(): return`."
     if isinstance(line, str) and error.line == 1 and not split.input.header:
@@ -130,7 +133,10 @@ def _guarded(input: Any, source: Source) -> Iterator[Pair]:
     try:
         for record in input.read(source):
             if not isinstance(record, tuple) or len(record) != 2:
-                raise RuleError(f"read yielded {brief(record)}, which is not a (key, value) pair.")
+                raise RuleError(
+                    f"The input format's read method yielded {brief(record)}, which is not a "
+                    "(key, value) pair."
+                )
             yield record
     except InputError:
         raise

@@ -51,8 +51,9 @@ class CombinerRules:
                 return
             problem = f"{brief(key)} when it was given {brief(given)}"
         raise RuleError(
-            f"It emitted the key {problem}. A combiner must not change keys: its pairs already "
-            "have their partition, and Hadoop may skip it altogether. Make the key in the mapper.",
+            f"The combiner emitted the key {problem}. A combiner must not change keys: its pairs "
+            "are already assigned to a reducer, and Hadoop may skip the combiner altogether. Make "
+            "the key in the mapper.",
             "combiner changes key",
         )
 
@@ -61,10 +62,10 @@ class CombinerRules:
         if value is None or shape_of(value) in map(shape_of, examples):
             return
         raise RuleError(
-            f"It emitted {shape_of(value)}, {brief(value)}, but the mapper emits "
-            f"{shape_of(examples[0])}, such as {brief(examples[0])}. A combiner may run never, "
-            "once or on its own output, so it must emit what it receives. Have the mapper emit "
-            "this form already: for a mean, (number, 1).",
+            f"The combiner emitted {shape_of(value)}, {brief(value)}, but the mapper emits "
+            f"{shape_of(examples[0])}, such as {brief(examples[0])}. Hadoop may skip the combiner "
+            "or run it again on its own output, so it must emit the same form that it receives. "
+            "Make the mapper emit that form too. For a mean, the mapper can emit (number, 1).",
             "combiner changes shape",
         )
 

@@ -58,6 +58,6 @@ class _Limits:
 
 def _endless(limit: int, unit: str, setting: str) -> RuleError:
     return RuleError(
-        f"One call has yielded over {limit:,} {unit} and is still going. "
-        f"Does its loop ever end? If so much is meant, raise the property {setting}."
+        f"One call has yielded over {limit:,} {unit} and is still going. Does its loop ever end? "
+        f"If you need that many, raise the property {setting}."
     )

@@ -74,8 +74,8 @@ class CheckedPairs:
             result, Iterable | None
         ):
             raise RuleError(
-                f"It returned {brief(result)}. A step emits each pair with `yield key, value`, "
-                "not with return.",
+                f"The function returned {brief(result)}. A step emits each pair with `yield key, "
+                "value`, not with return.",
                 "not a pair",
             )
         self.source = () if result is None else _nothing_returned(result)
@@ -88,7 +88,8 @@ def _nothing_returned(pairs: Any) -> Iterator[Any]:
     result = yield from pairs
     if result is not None:
         raise RuleError(
-            f"It returned {brief(result)}, which would be lost. Write yield for return.",
+            f"The function returned {brief(result)}, which would be lost. Write yield instead of "
+            "return.",
             "not a pair",
         )
 
@@ -100,7 +101,8 @@ def _as_pair(emitted: Any) -> tuple[Any, Any]:
     if isinstance(emitted, tuple | list) and len(emitted) > 2:
         remedy = "Put the extra fields in a tuple: yield key, (a, b)."
     else:
-        remedy = "Write `yield key, value`, with None for a side that you do not need."
+        remedy = "Write `yield key, value`, with None for a key or value that you do not need."
     raise RuleError(
-        f"It emitted {brief(emitted)}, which is not a (key, value) pair. {remedy}", "not a pair"
+        f"The function emitted {brief(emitted)}, which is not a (key, value) pair. {remedy}",
+        "not a pair",
     )

@@ -110,7 +110,8 @@ class Context:
         limit = self.conf.get_int(config.MAX_COUNTERS)
         if sum(isinstance(counter, tuple) for counter in self._counters) >= limit:
             raise RuleError(
-                f"A job may have {limit} counters, and {brief((group, name))} is one more. To "
-                f"count per key, yield pairs. The limit is the property {config.MAX_COUNTERS}."
+                f"A job may have at most {limit} counters, and {brief((group, name))} is one "
+                "more. To count per key, yield pairs. The limit is the property "
+                f"{config.MAX_COUNTERS}."
             )
         self._counters[group, name] = index(n)

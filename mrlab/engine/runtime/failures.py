@@ -66,7 +66,10 @@ def _hint(error: BaseException) -> str:
     if isinstance(error, StopIteration):
         return "next(...) found nothing left. The values can be read only once."
     if isinstance(error, AttributeError) and isinstance(error.obj, Values):
-        return "The values are a stream, not a list. First make one of them, as in list(values)."
+        return (
+            "The values are a stream, not a list. First make a list of them, as in values = "
+            "list(values)."
+        )
     if type(error).__name__ == "BdbQuit":
         return "The debugger was quit. It can read commands only without workers= or Spark."
     if isinstance(error, NameError) and error.name == "ctx":

@@ -86,7 +86,9 @@ def _check_name(name: Any) -> None:
             "is not text. If it is meant as the name, write str(...) around it."
         )
     if name.lower() == "part":
-        raise RuleError('The name "part" belongs to the pairs that a step yields. Choose another.')
+        raise RuleError(
+            'The name "part" is reserved for the job\'s main output. Choose another name.'
+        )
     if not _fits_a_file(name):
         raise RuleError(
             f"{brief(name)} cannot name an output, because it becomes the start of a file's name "

@@ -58,7 +58,10 @@ class Ordering:
         except (TypeError, ValueError, AttributeError) as error:
             name = name_of(self.sort_key) if self.sort_key else "of the keys' class"
             failure = step_error(error, "sort_key", name)
-            failure.hint = "Whatever is sorted must be of one type that has an order."
+            failure.hint = (
+                "Everything that is sorted together must have the same type, and that type must "
+                "support <."
+            )
             raise failure from failure.__cause__
 
 

@@ -40,9 +40,9 @@ class OwnPartitioner:
     def _checked(self, choice: Any) -> int:
         if not hasattr(choice, "__index__") or not 0 <= choice < self._reducers:
             raise RuleError(
-                f"It returned {brief(choice)}, but with reducers={self._reducers} a partition "
-                f"is a whole number from 0 to {self._reducers - 1}. End with `% reducers`, or "
-                "give the job more reducers.",
+                f"The partitioner returned {brief(choice)}, but with reducers={self._reducers} a "
+                f"partition is a whole number from 0 to {self._reducers - 1}. End the calculation "
+                "with `% reducers`, or give the job more reducers.",
                 "partition out of range",
             )
         return int(choice)

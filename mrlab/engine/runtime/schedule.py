@@ -57,7 +57,9 @@ class Schedule:
                 self, "hash_seeds", tuple(whole_number("hash_seeds", n, 0) for n in seeds)
             )
         if self.value_order not in VALUE_ORDERS:
-            raise JobError(f"value_order is one of {VALUE_ORDERS}, not {brief(self.value_order)}.")
+            raise JobError(
+                f"value_order must be one of {VALUE_ORDERS}, not {brief(self.value_order)}."
+            )
 
     def replace(self, **changes: Any) -> "Schedule":
         return replace(self, **changes)

@@ -10,7 +10,7 @@ Entry = tuple[Any, Any, Sequence[Any]]  # what a key is sorted by, the key, and 
 Group = tuple[Any, Iterator[Entry]]  # a group key, and the neighbouring entries that have it
 
 _RULE = "values are a stream"
-_REMEDY = "If they fit in memory, first make a list of them, as in list(values)."
+_REMEDY = "If they fit in memory, first make a list of them, as in values = list(values)."
 
 
 class NotAListError(RuleError, TypeError):
@@ -19,8 +19,8 @@ class NotAListError(RuleError, TypeError):
 
 def _gone() -> RuleError:
     return RuleError(
-        "These values belong to a call that has ended, and are gone. "
-        "To use them later, keep list(values).",
+        "These values belong to a call that has ended, so they can no longer be read. To use them "
+        "later, keep list(values).",
         _RULE,
     )
 
@@ -43,8 +43,8 @@ class Values:
             raise _gone()
         if self.started:
             raise RuleError(
-                "The values can be read only once, and this is a second pass. In Hadoop it "
-                f"would silently find nothing. {_REMEDY}",
+                "The values can be read only once, and this code reads them a second time. In "
+                f"Hadoop, the second pass would silently find nothing. {_REMEDY}",
                 _RULE,
             )
         self.started = True
@@ -59,10 +59,18 @@ class Values:
         return True  # a group is never empty
 
     def __len__(self) -> NoReturn:
-        raise NotAListError(f"The values are a stream, whose length is not known. {_REMEDY}", _RULE)
+        raise NotAListError(
+            "The values are a stream that arrives one value at a time, so their length is not "
+            f"known. {_REMEDY}",
+            _RULE,
+        )
 
     def __getitem__(self, index: Any) -> NoReturn:
-        raise NotAListError(f"The values are a stream, and cannot be indexed. {_REMEDY}", _RULE)
+        raise NotAListError(
+            "The values are a stream that arrives one value at a time, so they cannot be indexed. "
+            f"{_REMEDY}",
+            _RULE,
+        )
 
     def __array__(self, *args: Any, **options: Any) -> NoReturn:
         raise NotAListError(
