@@ -9,7 +9,7 @@
 import calendar
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -144,6 +144,30 @@ def scatter(
     axes.scatter(xs, ys, s=size, color=_INK, alpha=alpha, linewidths=0)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     return _scaled(axes, log)
+
+
+def s_curves(
+    chance: Callable[[float, int, int], float],
+    measured: Mapping[tuple[int, int], Mapping[float, float]],
+    title: str,
+) -> Axes:
+    """Draw `chance(similarity, bands, rows)` as a line, and the measured shares as marks.
+
+    `measured` gives each (bands, rows) a dict from a similarity to the share of candidates.
+
+    >>> axes = s_curves(lambda s, bands, rows: s**rows, {(1, 2): {0.5: 0.3}}, "One band")
+    >>> axes.lines[0].get_xydata()[50].tolist(), axes.lines[1].get_xydata().tolist()
+    ([0.5, 0.25], [[0.5, 0.3]])
+    """
+    axes = _axes(title, "Jaccard similarity", "share that become candidates")
+    similarities = [step / 100 for step in range(101)]
+    for number, ((bands, rows), shares) in enumerate(measured.items()):
+        style, name = _style(number), f"{bands} bands of {rows} rows"
+        chances = [chance(similarity, bands, rows) for similarity in similarities]
+        axes.plot(similarities, chances, color=style["color"], label=f"{name}: formula")
+        axes.plot(list(shares), list(shares.values()), ls="", label=f"{name}: measured", **style)
+    _legend_beside(axes, fontsize=9)
+    return axes
 
 
 def _scaled(axes: Axes, log: str) -> Axes:
