@@ -223,12 +223,12 @@ def k_means_rounds(
         figure = Figure(figsize=(7.6 + legend_width, 4), layout="constrained")
         left, right = figure.subplots(1, 2, width_ratios=(3, 2))
         _clusters(left, list(labels[number]), centres[: number + 1])
-        _labelled(right, "The objective", "round", "sum of squared distances")
+        _labelled(right, "The sum of squares", "round", "sum of squared distances")
         right.plot(objectives, color=_UNREACHED, marker="o")
         right.plot(objectives[: number + 1], color=_INK, marker="o")
         right.xaxis.set_major_locator(MaxNLocator(integer=True))
         right.set_ylim(bottom=0)
-        objective = f"the sum of squared distances is {objectives[number]:,.1f}"
+        objective = f"the sum of squared distances is {objectives[number]:,.4f}"
         return figure, f"{_when(number)}, {objective}."
 
     return Frames(f"k-means on {title}", map(frame, range(len(centres))))

@@ -24,22 +24,36 @@ read_points = mr.Job(as_point, reducers=0, input_format=point_table)
 
 
 def nearest(point: Point, centres: Sequence[Point]) -> int:
-    return min(range(len(centres)), key=lambda i: math.dist(point, centres[i]))
+    distances = [math.dist(point, centre) for centre in centres]
+    return distances.index(min(distances))
 
 
 def assign(number: int, point: Point, ctx: mr.Context) -> Emits:
     yield nearest(point, ctx.conf["state"]), (point, 1)
 
 
+def sum_of_points(points: Sequence[Point]) -> Point:
+    sums = []
+    for axis in range(len(points[0])):
+        coordinates = [point[axis] for point in points]
+        sums.append(math.fsum(coordinates))
+    return tuple(sums)
+
+
 def add_points(centre: int, parts: Iterable[tuple[Point, int]]) -> Emits:
-    points, counts = zip(*parts, strict=True)
-    yield centre, (tuple(map(math.fsum, zip(*points, strict=True))), sum(counts))
+    points = []
+    total_count = 0
+    for point, count in parts:
+        points.append(point)
+        total_count += count
+    yield centre, (sum_of_points(points), total_count)
 
 
 def move_centre(centre: int, parts: Iterable[tuple[Point, int]], ctx: mr.Context) -> Emits:
-    for _, (sums, count) in add_points(centre, parts):
-        mean = tuple(axis / count for axis in sums)
-        ctx.count("Centres", "moved", math.dist(mean, ctx.conf["state"][centre]) > 1e-9)
+    for _, (sums, count) in add_points(centre, parts):  # it yields exactly one pair
+        mean = tuple(axis_sum / count for axis_sum in sums)
+        has_moved = math.dist(mean, ctx.conf["state"][centre]) > 1e-9
+        ctx.count("Centres", "moved", int(has_moved))
         yield centre, mean
 
 
@@ -47,8 +61,10 @@ one_round = mr.Job(mapper=assign, combiner=add_points, reducer=move_centre, name
 
 
 def next_centres(centres: Sequence[Any], run: Any) -> list[Any]:
-    moved = dict(run.output)  # a centre without points is not in it, and stays where it is
-    return [moved.get(i, centre) for i, centre in enumerate(centres)]
+    updated = list(centres)  # a centre without points is not in the output, and stays where it is
+    for number, mean in run.output:
+        updated[number] = mean
+    return updated
 
 
 def none_moved(latest: Any) -> bool:
@@ -69,7 +85,8 @@ labels = mr.Job(mapper=label, reducers=0)
 
 
 def squared_distance(number: int, point: Point, ctx: mr.Context) -> Emits:
-    yield "sum of squares", min(math.dist(point, centre) for centre in ctx.conf["state"]) ** 2
+    distances = [math.dist(point, centre) for centre in ctx.conf["state"]]
+    yield "sum of squares", min(distances) ** 2
 
 
 objective = mr.Job(mapper=squared_distance, combiner=total, reducer=total)
