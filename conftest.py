@@ -45,6 +45,7 @@ def pytest_configure(config):
     # Kernels inherit these. Stand-ins go to a folder of the test run, not to the user's cache.
     os.environ["MRLAB_DATA"] = str(data_folder())
     os.environ["MRLAB_OFFLINE"] = "1"
+    os.environ["MRLAB_SKIP_SPARK"] = "1"  # Spark starts slowly, so one slow test runs its lesson
     os.environ.pop("MRLAB_MIRROR", None)
     os.environ.pop("TQDM_DISABLE", None)  # as a worker of pytest-xdist inherits it
     importlib.import_module("tqdm")  # it reads the next variable once, and this process wants bars
