@@ -121,5 +121,5 @@ def query_scores(lines: list[Any], query: str) -> Any:
     is its count there, divided by the document's number of words, times `math.log(N / df)`. For
     each document that contains at least one word of the query, emit its name and the sum of the
     weights of the query's words, even if that sum is 0. Your answer is a driver named
-    `query_scores`. Write all its steps yourself, because an answer cannot use `mrlab.examples`."""
+    `query_scores`. Write all its steps yourself, and import none of the lesson's jobs."""
     return scores_for(lines, query)

@@ -467,3 +467,82 @@ def traffic(p):
         a = FOREACH f GENERATE origin AS town, 1 AS away, 0 AS home;
         b = FOREACH f GENERATE goal, 0, 1; u = UNION a, b; g = GROUP u BY town;
         t = FOREACH g GENERATE group, SUM(u.away), SUM(u.home); DUMP t;"""
+
+
+def be_the_engine(p):
+    files = [list(map(int, line.split())) for line in (p.first, p.second)]
+    numbers = files[0] + files[1]
+    parts = [[(n, numbers.count(n)) for n in range(r, 12, 3) if n in numbers] for r in range(3)]
+    return {
+        "part 0": parts[0],
+        "part 2": parts[2],
+        "Combine input records": len(numbers),
+        "Reduce input records": sum(len(set(file)) for file in files),
+        "Reduce input groups": sum(map(len, parts)),
+    }
+
+
+def order_of_values(p):
+    values = {0: [], 1: []}
+    for line in p.first, p.second:
+        numbers = list(map(int, line.split()))
+        first = {n % 2: n for n in reversed(numbers)}
+        for key, last in {n % 2: n for n in numbers}.items():
+            values[key].append(last - first[key])
+    return {f"values of key {key}": found for key, found in values.items()}
+
+
+def most_sold(p):
+    return with_counters(
+        p,
+        lambda r: [(r.shop, Counter([r.item]))] * (r.price >= p.least),
+        lambda items: max(items.values()),
+    )
+
+
+def load_forecast(p):
+    def emit(row):
+        return [((mr.hash_code(w) & 0x7FFFFFFF) % p.reducers, {w: 1}) for w in row.words.split()]
+
+    return with_counters(p, emit, lambda words: (words.total(), len(words)))
+
+
+def word_and_document_keys(p):
+    return each(p, lambda r: [((word, r.document), 1) for word in r.words.split()], "lines")
+
+
+def document_frequency(p):
+    counts = counted_once(word_and_document_keys(p))
+    return then(counts, lambda word, df: [(word, df)] * (word != p.ignored), reducers=0)
+
+
+def number_of_documents(p, lines):
+    names = each(p, lambda r: [(r.document, None)], "lines")
+    return len(per_key(names, len).run(lines).output)
+
+
+def smoothed_idf(p):
+    def driver(lines):
+        n = number_of_documents(p, lines) + p.extra
+        frequencies = counted_once(word_and_document_keys(p)).run(lines).output
+        return {word: math.log(n / df) for word, df in frequencies}
+
+    return driver
+
+
+def query_scores(p):
+    """The idf is the side data here, and each document meets in one reduce call."""
+
+    def driver(lines):
+        n, query = number_of_documents(p, lines), p.query.split()
+        frequencies = counted_once(word_and_document_keys(p)).run(lines).output
+        idf = {word: math.log(n / df) for word, df in frequencies if word in query}
+
+        def score(document, values):
+            words = " ".join(values).split()
+            if found := sorted(word for word in words if word in idf):
+                yield document, sum(idf[word] for word in found) / len(words)
+
+        return mr.Job(each(p, lambda r: [(r.document, r.words)], "lines"), score).run(lines)
+
+    return driver

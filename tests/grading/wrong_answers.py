@@ -105,4 +105,11 @@ SLIPS = [
         "is lost",
     ),
     ("traffic", "COUNT(leaving), ", "", "3 fields"),
+    ("be_the_engine", "len(in_one) + len(in_two)", "len(totals)", "Reduce input records"),
+    ("order_of_values", "[FIRST, SECOND]", '[FIRST + " " + SECOND]', "values of key 0"),
+    ("most_sold", "sorted(items)", "items", "not their values"),
+    ("load_forecast", "len(set(words))", "len(words)", "not their values"),
+    ("document_frequency", "len(set(documents))", "len(list(documents))", "only once"),
+    ("smoothed_idf", "Reduce output records", "Map input records", "not the number of lines"),
+    ("query_scores", "count / self.lengths[document]", "count", "document's length"),
 ]
