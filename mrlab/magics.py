@@ -1,5 +1,6 @@
-"""The magics %hdfs, %%hive and %%pig, which `%load_ext mrlab` registers."""
+"""The magics %hdfs, %%hive, %%pig and %%spark, which `%load_ext mrlab` registers."""
 
+import ast
 import keyword
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -72,6 +73,38 @@ class Magics:
             variables[name] = latest
         return latest
 
+    def spark(self, line: str, cell: str) -> None:
+        """Run a cell of Python in which `sc` is a SparkContext, and say what Spark did for it.
+
+        Where Spark is not installed, the cell is skipped.
+        """
+        from mrlab.backends.spark.cells import NoSparkError, cell_context, measured
+
+        if line.strip():
+            raise UsageError("Nothing may follow %%spark on its line. Write the code below it.")
+        try:
+            context = cell_context()
+        except NoSparkError as reason:
+            print(f"This cell was skipped, because {reason}.")
+            return
+        self._shell.user_ns["sc"] = context
+        with measured(context) as cost:
+            self._run_python("\n" * self._lines_above + cell)
+        print(cost)
+
+    def _run_python(self, source: str) -> None:
+        """Run code in the notebook's variables, and display the value of its last expression."""
+        name = self._shell.compile.cache(source)  # so that a traceback can show the lines
+        module = ast.parse(source, name)
+        last = module.body[-1] if module.body else None
+        if isinstance(last, ast.Expr):
+            module.body.pop()
+        exec(compile(module, name, "exec"), self._shell.user_ns)
+        if isinstance(last, ast.Expr):
+            value = eval(compile(ast.Expression(last.value), name, "eval"), self._shell.user_ns)
+            if value is not None:
+                display(value)  # type: ignore[no-untyped-call]
+
     def hdfs(self, line: str) -> Any:
         """Run a command on the HDFS of the newest mr.Cluster. `%hdfs -help` lists them."""
         if not (cluster := self._newest(Cluster, lambda cluster: cluster.hdfs.number)):
@@ -102,3 +135,4 @@ def register(shell: Any) -> None:
     shell.register_magic_function(magics.hdfs, "line")
     shell.register_magic_function(magics.hive, "cell")
     shell.register_magic_function(magics.pig, "cell")
+    shell.register_magic_function(magics.spark, "cell")
