@@ -17,6 +17,7 @@ from mrlab.examples import (
     movies,
     pages,
     parameters,
+    similar,
     sorting,
     text,
 )
@@ -35,6 +36,8 @@ RATINGS = mr.CsvInput(
 )
 VECTORS = [(m, movies.unit({m: 0.3, m + 1: -0.1, 9: 0.2 * m})) for m in range(5)]
 FILMS = {"state": [VECTORS[0][1], VECTORS[3][1]], "canopies": [{0, 1, 9}, {3, 4, 9}]}
+TEXTS = list(enumerate(["a b c d e", "x y z", "a b c d f", "A b c d e", "x y", ""]))
+SIGNED = [(n, (t, similar.min_hashes(similar.shingles(t), 12))) for n, t in TEXTS]
 GRAPH = nx.gnm_random_graph(8, 14, seed=1)
 
 CASES = [
@@ -88,6 +91,11 @@ CASES = [
     ),
     (matrices.similarity, PICTURES, {}),
     (matrices.all_pairs, PICTURES, {}),
+    *(
+        (job, mr.records(TEXTS), {"hashes": 12})
+        for job in (similar.sign_texts, similar.similar_items, similar.all_text_pairs)
+    ),
+    (similar.lsh, mr.records(SIGNED), {}),
     (kmeans.read_points, mr.text("1 2\n\n3 4\n"), {}),
     *(
         (job, mr.records(POINTS), CENTRES)

@@ -546,3 +546,79 @@ def query_scores(p):
         return mr.Job(each(p, lambda r: [(r.document, r.words)], "lines"), score).run(lines)
 
     return driver
+
+
+def shared_shingles(p):
+    def runs(r):
+        words = r.text.split()
+        shifted = zip(*(words[n:] for n in range(p.size)), strict=False)
+        return [(run, 1) for run in dict.fromkeys(shifted)]
+
+    counts = mr.Job(each(p, runs), fold(sum), combiner=fold(sum))
+    return then(counts, lambda shingle, count: [(shingle, count)] * (count > 1), reducers=0)
+
+
+def listener_signatures(p):
+    def hashes(song):
+        return (p.a * song + 1) % 1009, (p.b * song + 2) % 1009
+
+    def best_songs(user, songs):
+        songs = list(songs)
+        return [(user, min(songs, key=lambda song: hashes(song)[n])) for n in (0, 1)]
+
+    def signature(songs):
+        return tuple(map(min, zip(*map(hashes, songs), strict=True)))
+
+    return mr.Job(each(p, lambda r: [(r.user, r.song)]), fold(signature), combiner=best_songs)
+
+
+def candidate_pairs(p):
+    def with_bands(r):
+        hashes = r.signature.split()
+        bands = tuple(zip(range(3), hashes[::2], hashes[1::2], strict=True))
+        return [(band, (r.number, bands)) for band in bands]
+
+    def in_first_shared_band(band, texts):
+        for (i, ours), (j, theirs) in combinations(sorted(texts), 2):
+            shared = set(ours) & set(theirs)
+            if band == min(shared):
+                yield (i, j), len(shared)
+
+    return mr.Job(each(p, with_bands), in_first_shared_band)
+
+
+def lsh_counters(p):
+    sent = list(product(range(p.kinds), range(0, 60, p.rows), range(p.copies)))
+    met = [(a, b) for a, b in combinations(sent, 2) if a[:2] == b[:2]]
+    return {
+        "pairs that to_buckets emits": len(sent),
+        "buckets": len({each[:2] for each in sent}),
+        "comparisons": len(met),
+        "pairs in the final output": len({(a[0], a[2], b[2]) for a, b in met}),
+    }
+
+
+def fare_gap(p):
+    def ends(city, fares):
+        fares = sorted(fares)
+        return [(city, fares[0]), (city, fares[-1])]
+
+    fares = each(p, lambda r: [(r.city, r.fare)] * (r.minutes >= p.least))
+    return mr.Job(fares, fold(lambda fs: max(fs) - min(fs)), combiner=ends)
+
+
+def good_customers(p):
+    def if_large(key, amounts):
+        return [(key[0], None)] * (sum(amounts) >= p.least)
+
+    amounts = each(p, lambda r: [((r.city, r.customer), r.amount)])
+    return then(mr.Job(amounts, if_large, combiner=fold(sum)), reducer=fold(len))
+
+
+def shuffled_values(p):
+    pairs = [(file, n % p.keys) for file in range(p.files) for n in range(p.lines)]
+    return {
+        "values shuffled by the job like reduceByKey": len(set(pairs)),
+        "values shuffled by the job like groupByKey": len(pairs),
+        "lines read by both jobs together": len(pairs + pairs),
+    }
