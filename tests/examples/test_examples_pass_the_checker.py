@@ -20,6 +20,7 @@ from mrlab.examples import (
     similar,
     sorting,
     text,
+    tf_idf,
 )
 
 STORY = mr.text(
@@ -54,6 +55,8 @@ CASES = [
         (job, STORY, {})
         for job in (means.mean_word_length, parameters.sample, parameters.java_sample)
     ),
+    (tf_idf.count_terms, STORY, {}),
+    (tf_idf.measure_lengths, mr.records({("a", "x"): 2, ("a", "y"): 1, ("b", "x"): 3}), {}),
     (parameters.search("cat"), STORY, {}),
     (parameters.count_without(mr.text("the a")), STORY, {}),
     (parameters.takings, mr.text("tea 0.1\ntea 0.2\nbun ?\ntea 0.3\n"), {}),
