@@ -31,7 +31,10 @@ class OwnTable:
     def sample(self) -> list[Any]:
         rows = self.draw(_SAMPLE, random.Random(0))
         if not rows:
-            raise JobError("A generator of a problem's input gives no rows.")
+            raise JobError(
+                "A function that generates a problem's input returned no rows. It must return at "
+                "least one."
+            )
         return rows
 
     @property
@@ -62,7 +65,9 @@ class DataFile(OwnTable):
         if not self.sample:
             raise InputError(f"The data file {path} has no rows.")
         if join is not None and join not in self.columns:
-            raise InputError(f"{path.name} has no column {join!r} to join on, only {self.columns}.")
+            raise InputError(
+                f"{path.name} has no column {join!r} to join on. Its columns are {self.columns}."
+            )
 
     def draw(self, size: int, rng: random.Random, earlier: Iterable[list[Any]] = ()) -> list[Any]:
         rows = self.sample

@@ -61,8 +61,8 @@ class Problem:
             for name in Template(_FORMULA.sub("", template)).get_identifiers():
                 if name not in known:
                     raise JobError(
-                        f"{self.name} mentions ${name}, which is none of its parameters."
-                        f"{suggestion(name, known)} For a dollar sign, write $$."
+                        f"{self.name} mentions ${name}, which is not one of its "
+                        f"parameters.{suggestion(name, known)} For a dollar sign, write $$."
                     )
 
     def statement(self) -> str:

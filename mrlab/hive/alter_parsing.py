@@ -38,7 +38,7 @@ def parse_alteration(parser: Any) -> Any:
                 this=table, kind=kind, action=action, partition=partition, cascade=cascade, **parts
             )
     raise QueryError(
-        f"ALTER {kind} ... {_next_words(parser, 2)} is not supported. There are "
+        f"ALTER {kind} ... {_next_words(parser, 2)} is not supported. The supported actions are "
         f"{', '.join(_ACTIONS)}."
     )
 

@@ -32,7 +32,11 @@ def alter(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:
     if tree.args.get("kind", "TABLE") != table.kind.upper():
         refuse(tree, f"{table} is a {table.kind}. Write ALTER {table.kind.upper()}.")
     if partition and action not in _FOR_ONE_PARTITION:
-        refuse(partition, f"{action} for one partition is not supported. Leave out PARTITION.")
+        refuse(
+            partition,
+            f"{action} for one partition is not supported. Leave out PARTITION to change the "
+            "whole table.",
+        )
     match action:
         case "TRUNCATE":
             return partitions.truncate(home, table, tree)
@@ -53,7 +57,11 @@ def alter(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> str:
     if table.partitioned_by and partitions.chosen(home.storage, table, None):
         _refuse_mixed_partitions(catalog, table, changed, tree)
     if table.lists_all and not changed.external:
-        refuse(tree, f"{table} has a list of partitions, so it must stay EXTERNAL.")
+        refuse(
+            tree,
+            f"{table} keeps a list of the partitions that were added to it, so it must stay "
+            "EXTERNAL.",
+        )
     with changing(home.storage, home.locks) as change:
         if changed.external != table.external:
             change.hand_over(table, changed)
@@ -79,7 +87,12 @@ def _redefine(table: Table, tree: Any, path_of: Callable[[str], str]) -> None:
             set_serde(table, tree.args["new"])
         case "SET LOCATION":
             if not table.external:
-                refuse(tree, "SET LOCATION needs an EXTERNAL table.", "LOCATION")
+                refuse(
+                    tree,
+                    "SET LOCATION needs an EXTERNAL table, and this table is managed by the "
+                    "warehouse.",
+                    "LOCATION",
+                )
             table.location = absolute(path_of(tree.args["new"].name))
 
 
@@ -113,12 +126,20 @@ def _refuse_mixed_partitions(catalog: Catalog, old: Table, new: Table, tree: Any
     """In Hive a partition keeps the definition that it was made with. Here all share one."""
     action = tree.args["action"]
     if action in ("SET SERDE", "SET SERDEPROPERTIES", "SET LOCATION"):
-        refuse(tree, f"{action} is not supported once a table has partitions. Create it again.")
+        refuse(
+            tree,
+            f"{action} is not supported once a table has partitions. Create a new table, and "
+            "INSERT the rows into it.",
+        )
     before, after = ([column.type for column in table.columns] for table in (old, new))
     if tree.args.get("cascade") or before == after:
         return
     if action != "ADD COLUMNS" or _has_further_fields(catalog, old):
-        refuse(tree, f"Hive would leave the partitions of {old} as they were. Add CASCADE.")
+        refuse(
+            tree,
+            f"Hive would leave the partitions of {old} as they were, but mrlab keeps one "
+            "definition for the whole table. Add CASCADE to change the partitions too.",
+        )
 
 
 def _has_further_fields(catalog: Catalog, table: Table) -> bool:

@@ -54,7 +54,9 @@ class Catalog:
     def inside(self, view: Table, database: str) -> Iterator[None]:
         """Look up names as the query of a view does."""
         if str(view) in map(str, self._open_views):
-            raise QueryError(f"The view {view} would read itself.")
+            raise QueryError(
+                f"The view {view} would read itself. Define it from tables or from other views."
+            )
         self._open_views.append(view)
         outer, self.database = self.database, database
         try:
@@ -94,14 +96,14 @@ class Catalog:
     def table_at(self, node: Any) -> Table:
         is_named = isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
         if not is_named or node.catalog:
-            refuse(node, "This needs the name of a table, or database.table.")
+            refuse(node, "This needs the name of a table, written as table or as database.table.")
         with errors_at(node):
             return self.table(node.db, node.name)
 
     def table_with_files(self, node: Any) -> Table:
         table = self.table_at(node)
         if table.view:
-            refuse(node, f"{table} is a view, and this needs a table.")
+            refuse(node, f"{table} is a view, and this statement works only on a table.")
         return table
 
     def rows_of(self, table: Table) -> Node:
@@ -187,7 +189,10 @@ class Catalog:
         managed = [table for table in tables if not table.external and not table.view]
         folders = [Path(self.storage.folder(table)) for table in managed]
         notes = [
-            f" {folder} stays, with what the warehouse did not write or what was edited since."
+            (
+                f" The folder {folder} stays, because it holds files that the warehouse did not "
+                "write or that were edited since."
+            )
             for folder in folders
             if visible_in(folder)
         ]
@@ -197,7 +202,7 @@ class Catalog:
         tables = list(self.metastore.tables(name).values())
         temporary = [table for table in self.tables(name).values() if table.temporary]
         if name == DEFAULT:
-            raise QueryError("The database default always stays. Drop its tables.")
+            raise QueryError("The database default cannot be dropped. Drop its tables instead.")
         if (tables or temporary) and not cascade:
             raise QueryError(f"The database {name} still has tables. Drop them, or add CASCADE.")
         note = self.drop(tables, name)

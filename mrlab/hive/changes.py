@@ -44,8 +44,8 @@ class Change:
         if not kept:
             return ""
         return (
-            f" Moved {many(kept, 'old file')} to {self._storage.root / KEPT}, as an earlier mrlab "
-            "did not note whose they are. Delete what you do not need."
+            f" Moved {many(kept, 'old file')} to {self._storage.root / KEPT}, because an earlier "
+            "mrlab did not record whether they are yours. Delete those that you do not need."
         )
 
     def publish(
@@ -59,7 +59,9 @@ class Change:
         found = self._storage.folders_by_values(table) if overwrite else {}
         for partition in partitions:
             if "://" in listed.get(partition, ""):
-                raise OutputError(f"{partition} can only be read, as it is in no local folder.")
+                raise OutputError(
+                    f"{partition} can only be read, because its folder is not on this machine."
+                )
             refuse_other_case(top, partition)
             folder = Path(listed.get(partition, top / partition))
             if overwrite:
@@ -173,7 +175,10 @@ class Change:
         if folder.is_dir() or key in self._journal.new_folders:
             return
         if os.path.lexists(folder) or folder == folder.parent:
-            raise OutputError(f"{table} needs a folder at {folder}, where none can be made.")
+            raise OutputError(
+                f"{table} needs a folder at {folder}, but none can be made there. Check whether a "
+                "file is in the way."
+            )
         self._add_folder(folder.parent, table)
         self._journal.new_folders.append(key)
         is_database = real(folder) == real(self._storage.database_folder(table.database))

@@ -32,7 +32,7 @@ def create_database(catalog: Catalog, tree: Any) -> str:
         metastore.add_database(name, " ".join(clause.name for clause in clauses))
         return f"Made the database {name}."
     if not tree.args.get("exists"):
-        refuse(tree, f"The database {name} exists. Write IF NOT EXISTS.")
+        refuse(tree, f"The database {name} exists. Choose another name, or write IF NOT EXISTS.")
     return f"The database {name} was there already."
 
 
@@ -52,7 +52,7 @@ def drop(catalog: Catalog, tree: Any) -> str:
     name, *others = tree.args["tables"]
     may_lack = tree.args.get("exists")
     if tree.kind not in ("TABLE", "VIEW", "DATABASE", "SCHEMA") or others:
-        refuse(tree, "DROP takes one TABLE, VIEW or DATABASE.")
+        refuse(tree, "DROP takes one TABLE, VIEW or DATABASE. Write a statement for each.")
     if tree.kind in ("TABLE", "VIEW"):
         return _drop_table(catalog, name, tree.kind.lower(), bool(may_lack))
     database = ".".join(part.name for part in name.parts).lower()
@@ -86,7 +86,7 @@ def add_files(catalog: Catalog, paths: Sequence[str]) -> str:
     """Note the files that the tasks of TRANSFORM get in their working folder."""
     for path in paths:
         if not Path(path).is_file():
-            raise QueryError(f"ADD FILE needs a file of this machine, and there is no {path}.")
+            raise QueryError(f"ADD FILE needs a file on this machine, and there is no file {path}.")
     catalog.files |= {Path(path).name: path for path in paths}
     return f"Added {', '.join(Path(path).name for path in paths)}."
 

@@ -23,7 +23,12 @@ def create_table(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> 
     for clause in clauses:
         if isinstance(clause, exp.LikeProperty):
             if isinstance(tree.this, exp.Schema) or tree.expression:
-                refuse(clause, "LIKE takes the place of the columns and of AS SELECT.", "LIKE")
+                refuse(
+                    clause,
+                    "LIKE copies another table's columns, so it cannot go with a list of columns "
+                    "or with AS SELECT.",
+                    "LIKE",
+                )
             table = _like(catalog.table_at(clause.this), table)
     definition = Definition(table, tree, path_of)
     definition.add_all(clauses)
@@ -39,7 +44,9 @@ def create_table(catalog: Catalog, tree: Any, path_of: Callable[[str], str]) -> 
         return f"Made the table {table}.{note_on(table)}"
     rows = Queries(catalog).query(tree.expression)
     if table.columns or table.partitioned_by or table.external:
-        problem = "AS SELECT makes a plain managed table, with the query's columns."
+        problem = (
+            "AS SELECT cannot make an external or partitioned table, or take a list of columns."
+        )
         refuse(tree, f"{problem} Create the table, then INSERT.")
     table.columns = fields_of(rows)
     # In a LOCATION, files that are there already would become rows of the table.

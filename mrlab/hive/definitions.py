@@ -27,14 +27,17 @@ _KEPT_AS_TEXT = "ORC", "PARQUET", "RCFILE", "AVRO"
 def checked_name(node: Any) -> str:
     """Return a name in lower case, and refuse one that could not name a folder."""
     if not re.fullmatch(r"[A-Za-z0-9]\w{0,127}", node.name, re.ASCII):
-        refuse(node, f"{node.name!r} cannot be a name. Use letters, digits and _, but not _ first.")
+        refuse(
+            node,
+            f"{node.name!r} cannot be a name. Use letters, digits and _, and do not start with _.",
+        )
     return str(node.name.lower())
 
 
 def table_named(catalog: Catalog, name: Any) -> Table:
     """Start the definition of a new table or view."""
     if not isinstance(name, exp.Table):
-        refuse(name, "This needs the name of a table, or database.table.")
+        refuse(name, "This needs the name of a table, written as table or as database.table.")
     only(name, "this", "db")
     with errors_at(name):
         return Table(catalog.database_named(name.db), checked_name(name))
@@ -60,7 +63,7 @@ class Definition:
         seen = set()
         for clause in clauses:
             if type(clause) in seen and type(clause) is not exp.Property:
-                refuse(clause, "This clause stands twice. Leave one out.")
+                refuse(clause, "This clause appears twice. Leave one out.")
             seen.add(type(clause))
             self.add(clause)
 
@@ -80,12 +83,24 @@ class Definition:
             refuse(tree, f"Two columns are named {name}. {advice}", name)
         depth, most = max(separators_needed(f.type) for f in table.columns), len(LEVELS) - 1
         if depth > most:
-            refuse(tree, f"A type can be nested {most} levels deep, and a map takes two.")
+            refuse(
+                tree,
+                f"A type can be nested at most {most} levels deep, and a map counts as two levels.",
+            )
         used = table.separators[: 1 + depth] + table.escape
         if len(set(used)) < len(used):
-            refuse(tree, "Fields, items and map keys need separators that differ.", "TERMINATED")
+            refuse(
+                tree,
+                "Fields, collection items and map keys need separators that differ from each "
+                "other.",
+                "TERMINATED",
+            )
         if "\n" in used[1:] or (used[0] == "\n" and len(table.columns) > 1):
-            refuse(tree, "A separator can be no line break, as that ends the row.", "TERMINATED")
+            refuse(
+                tree,
+                "A separator cannot be a line break, because a line break ends the row.",
+                "TERMINATED",
+            )
         self._check_serde()
         self._check_file_format()
         return table
@@ -104,9 +119,18 @@ class Definition:
                 groups, width = pattern_of(table).groups, len(table.columns)
             if groups != width:
                 problem = f"input.regex has {groups} groups, and the table {width} columns."
-                refuse(tree, f"{problem} Write (?:...) for a group that is no column.", "SERDE")
+                refuse(
+                    tree,
+                    f"{problem} Each group becomes a column, so write (?:...) for a group that "
+                    "should not.",
+                    "SERDE",
+                )
             if any(field.type.is_complex for field in table.columns):
-                refuse(tree, "RegexSerDe reads no ARRAY, MAP or STRUCT. Use STRING.", "SERDE")
+                refuse(
+                    tree,
+                    "RegexSerDe cannot read an ARRAY, MAP or STRUCT. Declare the column as STRING.",
+                    "SERDE",
+                )
 
     def _check_file_format(self) -> None:
         table, tree = self.table, self._tree

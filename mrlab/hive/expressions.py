@@ -25,15 +25,15 @@ _COMPARISONS = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: 
 _ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
 # A chain of these, such as a + b + c, is a tree as deep as the chain is long.
 _CHAINED = {*_COMPARISONS, *_ARITHMETIC, *BITWISE, exp.IntDiv, exp.And, exp.Or, exp.DPipe}
-_SUBQUERY = "A subquery can stand only in FROM, WHERE, HAVING and the SELECT list."
+_SUBQUERY = "A subquery can be used only in FROM, WHERE, HAVING and the SELECT list."
 _INSTEAD = {
-    exp.Window: "A window function can stand only in the SELECT list, or in ORDER BY.",
+    exp.Window: "A window function can be used only in the SELECT list, or in ORDER BY.",
     exp.Subquery: _SUBQUERY,
     exp.Select: _SUBQUERY,
     exp.Exists: _SUBQUERY,
     exp.All: "ALL is not supported. Compare with the subquery's max or min.",
     exp.Any: "ANY is not supported. Use IN, or EXISTS.",
-    exp.Star: "* can stand only in the SELECT list, or in count(*).",
+    exp.Star: "* can be used only in the SELECT list, or in count(*).",
     exp.Escape: "ESCAPE is not supported. In a pattern, write \\\\% and \\\\_.",
 }
 
@@ -143,7 +143,8 @@ class Scope:
             return self._aggregate(name, node)
         if name in GENERATORS:
             raise QueryError(
-                f"{name} makes rows. Put it in a LATERAL VIEW, or bare in the SELECT list."
+                f"{name} makes rows, so it cannot be part of an expression. Put it in a LATERAL "
+                "VIEW, or alone in the SELECT list."
             )
         if name in t.PRIMITIVES and len(node.expressions) == 1:
             return typed.cast(self.expr(node.expressions[0]), t.PRIMITIVES[name])
@@ -155,7 +156,9 @@ class Scope:
     def _aggregate(self, name: str, node: Any) -> Column:
         if self.aggregates is None:
             instead = "HAVING, after GROUP BY" if self.clause == "WHERE" else "a subquery"
-            raise QueryError(f"The aggregate {name} cannot stand in {self.clause}. Use {instead}.")
+            raise QueryError(
+                f"The aggregate {name} cannot be used in {self.clause}. Use {instead}."
+            )
         args = node.expressions
         if distinct := len(args) == 1 and isinstance(args[0], exp.Distinct):
             only(args[0], "expressions")

@@ -79,7 +79,10 @@ class GroupBy:
         for members in self._sets or []:
             found = [places.get(signature(key(item))) for item in members]
             if None in found:
-                refuse(members[found.index(None)], "Each key of a set must also be in GROUP BY.")
+                refuse(
+                    members[found.index(None)],
+                    "Each key of a grouping set must also be in GROUP BY.",
+                )
             self._places.append({place for place in found if place is not None})
 
     def after(self, node: n.Node, scope: QueryScope, further: Sequence[Expr]) -> n.Group:
@@ -110,8 +113,11 @@ class GroupBy:
         expr = substituted(expr, self._new) if self._new else expr
         for column in columns_in([expr]):
             if column in self._gone:
-                problem = f"{column.text} is not in GROUP BY, so a group has no one value for it."
-                advice = f"Add it there, or write such as max({column.text})."
+                problem = (
+                    f"{column.text} is not in GROUP BY, so the rows of a group may have different "
+                    "values for it."
+                )
+                advice = f"Add it there, or use an aggregate such as max({column.text})."
                 refuse(self._named_at.get(column, self._select), f"{problem} {advice}")
         return expr
 
@@ -136,7 +142,12 @@ def _keys_and_sets(group: Any) -> tuple[list[Any], list[Sequence[Any]] | None]:
     if isinstance(kind, exp.Rollup):
         return keys, [keys[:size] for size in sizes]
     if len(keys) > _MOST_CUBED:
-        refuse(group, f"A CUBE may have {_MOST_CUBED} keys. Choose some GROUPING SETS.", "CUBE")
+        refuse(
+            group,
+            f"A CUBE may have at most {_MOST_CUBED} keys. List the combinations that you need "
+            "with GROUPING SETS.",
+            "CUBE",
+        )
     return keys, [members for size in sizes for members in combinations(keys, size)]
 
 

@@ -73,7 +73,10 @@ def _with_own_from(tree: Any) -> list[Any]:
     for insert in tree.expressions:
         select = insert.expression
         if not isinstance(select, exp.Select) or select.args.get("from_"):
-            refuse(insert, "After FROM, each INSERT has one SELECT with no FROM of its own.")
+            refuse(
+                insert,
+                "When FROM comes first, each INSERT must have one SELECT, with no FROM of its own.",
+            )
         select.set("from_", exp.From(this=source.copy()))
         for clause, shared_steps in steps.items():
             select.set(clause, [step.copy() for step in shared_steps] + select.args.get(clause, []))
@@ -106,7 +109,7 @@ def _directory(catalog: Catalog, insert: Any, rows: n.Node, path: Callable[[str]
         definition.add(clause)
     table.name = path(directory.name)
     if "://" in table.location or Path(table.location).is_file():
-        refuse(directory, "DIRECTORY needs a folder of this machine, and not a file or a URL.")
+        refuse(directory, "DIRECTORY needs a folder on this machine, and not a file or a URL.")
     if real(table.location).is_relative_to(real(catalog.storage.root)):
         refuse(directory, f"{table} is inside the warehouse. Write to a table, or another folder.")
     return Target(definition.checked(), rows, overwrite=True, is_directory=True)

@@ -28,7 +28,7 @@ def interval(amount: Expr, unit: str) -> Expr:
             raise QueryError(f"Write such an interval as INTERVAL '{example}' {unit}.")
         return Const(type, text, length)
     if (unit := unit.removesuffix("S")) not in UNITS:
-        raise QueryError(f"The unit of an INTERVAL is one of {', '.join([*UNITS, *_SPANS])}.")
+        raise QueryError(f"The unit of an INTERVAL must be one of {', '.join([*UNITS, *_SPANS])}.")
     type, size = UNITS[unit]
     exact = op.cast(amount, t.decimal_of(19, 9))
     if isinstance(amount, Const) and isinstance(exact, Const) and amount.value is not None:
@@ -46,7 +46,7 @@ def arithmetic(sign: str, left: Expr, right: Expr) -> Expr:
         left, right = right, left
     if sign not in ("+", "-") or not (rule := _rule(sign, left.type, right.type)):
         raise QueryError(
-            f"There is no {left.type} {sign} {right.type}. Add an interval to a date or a "
+            f"Hive cannot compute {left.type} {sign} {right.type}. Add an interval to a date or a "
             "timestamp, as in cast(day AS DATE) + INTERVAL '1' DAY, or use date_add."
         )
     type, function = rule

@@ -64,8 +64,9 @@ class Journal:
             return None
         except (ValueError, TypeError):
             raise InputError(
-                f"The journal in {staging} is damaged. Move that folder away, and check the table "
-                f"that was written last. Its old files may have names that start with {STAGING}."
+                "A statement was stopped halfway and cannot be undone, because the journal in "
+                f"{staging} is damaged. Move that folder away, and check the table that was "
+                f"written last. Its old files may have names that start with {STAGING}."
             ) from None
         return cls(storage, staging, new, old, new_folders, old_folders)
 

@@ -97,8 +97,8 @@ def sort_keys(items: Sequence[Any], scope: QueryScope, outputs: Sequence[Expr]) 
             descending, tree = bool(item.args.get("desc")), item.this
             nulls_first = bool(item.args.get("nulls_first"))
         if tree.is_string and outputs:
-            advice = "Write the name bare, or in `backticks`."
-            refuse(item, f"In Hive this is text, and no column. {advice}")
+            advice = "Write the column's name without quotes, or in `backticks`."
+            refuse(item, f"In Hive this is text, and not a column. {advice}")
         with errors_at(item):
             expr = op.keyed(numbered(tree, outputs) or scope.expr(tree))
         if nulls_first == descending:  # NULL is not to be the lowest

@@ -63,7 +63,7 @@ _USAGE = {
 }
 _STARTS = ["SELECT", "WITH", "FROM", "CREATE", "DROP", "INSERT", "LOAD", "EXPLAIN", "ALTER"]
 _STARTS += ["TRUNCATE", *_USAGE]
-_REWRITE = "Write the rows that you want with INSERT OVERWRITE."
+_REWRITE = "Use INSERT OVERWRITE to write the table again, with the rows that you want."
 _ABSENT = {
     **dict.fromkeys(("UPDATE", "DELETE", "MERGE"), _REWRITE),
     **dict.fromkeys(("DFS", "!"), "A script cannot run commands. In a notebook, use %hdfs."),
@@ -223,7 +223,11 @@ def _refuse_values_as_code(command: Any) -> None:
     words = [word.name for word in command.expressions]
     for before, word in pairwise(["-c", *words]):
         if re.fullmatch(r"-[a-z]*[ce]", before) and "${" in word.replace("$$", ""):
-            refuse(command, "A value from Python cannot be run. SET the variable in the script.")
+            refuse(
+                command,
+                "A variable from Python is only a value, so it cannot be run as a statement. SET "
+                "the variable in the script.",
+            )
 
 
 def partition_clause(text: str) -> Any:

@@ -93,7 +93,11 @@ def add(home: Catalog, table: Table, tree: Any, path_of: PathOf) -> str:
             name = _name_in(table, clause)
             if name in known:
                 if not tree.args.get("exists"):
-                    refuse(clause, f"{table} has the partition {name}. Write ADD IF NOT EXISTS.")
+                    refuse(
+                        clause,
+                        f"{table} has the partition {name} already. Write ADD IF NOT EXISTS to "
+                        "skip it.",
+                    )
                 continue
             known.add(name)
             count += 1
@@ -126,7 +130,11 @@ def _place(storage: Storage, table: Table, name: str, path: str) -> str:
 def set_location(home: Catalog, table: Table, tree: Any, path_of: PathOf) -> str:
     name, _ = _existing(home.storage, table, tree.args["partition"])
     if not table.external:
-        refuse(tree, "SET LOCATION needs an EXTERNAL table.", "LOCATION")
+        refuse(
+            tree,
+            "SET LOCATION needs an EXTERNAL table, and this table is managed by the warehouse.",
+            "LOCATION",
+        )
     _list(home.storage, table, chosen(home.storage, table, None))
     note = _place(home.storage, table, name, path_of(tree.args["new"].name))
     home.metastore.put_table(table)
@@ -175,7 +183,10 @@ def truncate(home: Catalog, table: Table, tree: Any) -> str:
     home.refuse_shared_folder(table)
     partitions = chosen(home.storage, table, tree.args.get("partition"))
     if located := sorted(table.listed.keys() & _by_name(table, partitions)):
-        raise OutputError(f"{located[0]} has a LOCATION with your own files. Use DROP PARTITION.")
+        raise OutputError(
+            f"{located[0]} has a LOCATION with your own files, which mrlab does not delete. Use "
+            "DROP PARTITION."
+        )
     with changing(home.storage, home.locks) as change:
         for folder in partitions:
             change.empty(Path(folder), table, "TRUNCATE")

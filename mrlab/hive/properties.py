@@ -32,7 +32,9 @@ _UNSUPPORTED_IF_TRUE = "transactional", "immutable"
 def set_serde(table: Table, clause: Any) -> None:
     package, _, name = clause.name.rpartition(".")
     if name not in _SERDES or not package.startswith("org.apache.hadoop.hive."):
-        advice = f"There are {', '.join(_SERDES)}, each in org.apache.hadoop.hive.serde2."
+        advice = (
+            f"The supported SerDes are {', '.join(_SERDES)}, each in org.apache.hadoop.hive.serde2."
+        )
         if "json" in name.lower():
             advice = "Load each line into one STRING column, and use get_json_object."
         refuse(clause, f"The SerDe {clause.name} is not supported. {advice}")
@@ -74,9 +76,10 @@ def sign_in(node: Any) -> str:
     if len(text) != 1 or text == "\r":
         refuse(
             node,
-            r"A separator is one character, such as ',' or '\t', and no line break. For a longer "
-            "one, use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.MultiDelimitSerDe' WITH "
-            "SERDEPROPERTIES ('field.delim'='::').",
+            "A separator must be one character, such as ',' or '\\t', and not a line break. For "
+            "a longer one, use ROW FORMAT SERDE "
+            "'org.apache.hadoop.hive.serde2.MultiDelimitSerDe' WITH SERDEPROPERTIES "
+            "('field.delim'='::').",
         )
     return text
 
@@ -102,7 +105,7 @@ def _separator(table: Table, name: str, value: Any) -> None:
 
 def _csv_sign(table: Table, name: str, value: Any) -> None:
     if len(value.name) != 1 or value.name in "\r\n":
-        refuse(value, rf"{name} is one character, such as ',' or '\t', and no line break.")
+        refuse(value, f"{name} must be one character, such as ',' or '\\t', and not a line break.")
     table.csv_signs = _replaced(table.csv_signs, _CSV_SIGNS.index(name), value.name)
 
 
@@ -120,7 +123,10 @@ def _encoding(table: Table, name: str, value: Any) -> None:
 
 def check_line_end(table: Table, name: str, value: Any) -> None:
     if value.name not in ("\n", "10"):
-        refuse(value, r"As in Hive, lines end with '\n'. Windows' line ends are read too.")
+        refuse(
+            value,
+            "As in Hive, lines must end with '\\n'. Files with Windows line ends need no setting.",
+        )
 
 
 def _text(table: Table, name: str, value: Any) -> None:

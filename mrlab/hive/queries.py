@@ -44,7 +44,11 @@ class Queries:
         elif isinstance(tree, exp.Values):
             return _values(tree)
         else:
-            refuse(tree, "A query is SELECT, or several with UNION, INTERSECT or EXCEPT.")
+            refuse(
+                tree,
+                "A query must be a SELECT, or several that are joined by UNION, INTERSECT or "
+                "EXCEPT.",
+            )
         return ended(node, tree)
 
     def _select(self, tree: Any, outer: QueryScope | None = None) -> Select:
@@ -96,7 +100,7 @@ def _values(tree: Any) -> n.Node:
         if len(row) != len(rows[0]) or not row:
             refuse(node, f"This row has {len(row)} values, and the first has {len(rows[0])}.")
         if is_random(row):
-            refuse(node, "VALUES takes constants. For rand(), write INSERT ... SELECT.")
+            refuse(node, "VALUES takes constants only. To use rand(), write INSERT ... SELECT.")
     with errors_at(tree):
         unified = typed.inserted_values if isinstance(tree.parent, exp.Insert) else op.unified
         columns = list(map(unified, zip(*rows, strict=True)))

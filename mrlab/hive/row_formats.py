@@ -62,7 +62,10 @@ class EscapedText(HiveText):
         escapes |= {sign: self.escape + letter for letter, sign in _BREAKS.items()}
         text: str = value.translate(str.maketrans(escapes))
         if text == self.null:
-            raise RuleError(f"{brief(value)} is the table's text for NULL. Define another.")
+            raise RuleError(
+                f"{brief(value)} is the table's text for NULL, so it would be read back as NULL. "
+                "Choose another text with NULL DEFINED AS."
+            )
         return text
 
 
@@ -87,8 +90,8 @@ class CsvText:
         read_back = self.line_format.fields(line) or [""]
         if read_back != [text or "" for text in row] or "\n" in line or "\r" in line:
             raise RuleError(
-                f"OpenCSVSerde would read {brief(line)} back wrongly, as it does a line break or a "
-                "backslash. Use ROW FORMAT DELIMITED with ESCAPED BY."
+                f"OpenCSVSerde would read {brief(line)} back wrongly, because it cannot keep a "
+                "line break or a backslash. Use ROW FORMAT DELIMITED with ESCAPED BY."
             )
         return line
 

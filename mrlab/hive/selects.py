@@ -93,11 +93,14 @@ class Select:
         bare = item.this if isinstance(item, exp.Alias | exp.Aliases) else item
         if isinstance(bare, exp.Anonymous) and bare.name.lower() in GENERATORS:
             if len(self.tree.expressions) > 1:
-                refuse(bare, f"Beside other columns, {bare.name} needs a LATERAL VIEW.")
+                refuse(
+                    bare,
+                    f"{bare.name} needs a LATERAL VIEW when other columns are selected with it.",
+                )
             self.rows, added = exploded(self.rows, self.columns, bare, aliases, outer=False)
             return [Named("", column.text, column) for column in added]
         if len(aliases) > 1:
-            refuse(item, "This is one column, so it takes one name.")
+            refuse(item, "This is one column, so AS can give it only one name.")
         is_named = isinstance(bare, exp.Column | exp.Dot)
         name = bare.name.lower() if is_named else f"_c{len(self.outputs)}"
         return [Named("", (aliases or [name])[0], self.scope.expr(bare))]
@@ -153,8 +156,13 @@ class Select:
         grouped = self._group_by.rewrite
         outputs = [grouped(each.expr) for each in self.outputs]
         if is_random(self._group_by.keys) and is_random(outputs):
-            advice = "Name the key with AS, and GROUP BY that."
-            refuse(self.tree, f"Each rand() draws anew. {advice}", "SELECT")
+            advice = "Select it with AS and a name, and GROUP BY that name."
+            refuse(
+                self.tree,
+                "Each rand() draws its own numbers, so the one in SELECT would differ from the "
+                f"one in GROUP BY. {advice}",
+                "SELECT",
+            )
         # A window uses each of its sort keys twice: in the shuffle key, and to find ties.
         uses = [*tests, *self._windows.sort_exprs * 2]
         if ending:
@@ -183,20 +191,31 @@ class Select:
         scope = replace(self.scope, clause="HAVING", aliases=aliases)
         tests = self._of_groups.keep_rows(scope, having.this)
         if self._windows.columns.intersection(columns_in(tests)):
-            refuse(having, "HAVING comes before the windows. Test this in an outer query.")
+            refuse(
+                having,
+                "HAVING is applied before window functions are computed. Put this condition in "
+                "the WHERE of an outer query.",
+            )
         return tests
 
     def _among_distinct(self, group: n.Group, expr: Expr) -> Expr:
         expr = substituted(expr, {signature(key): column for column, key in group.keys.items()})
         for column in columns_in([expr]):
             if column not in group.column_set:
-                problem = f"{column.text} is not in SELECT DISTINCT, so a group has no one value"
+                problem = (
+                    f"{column.text} is not in SELECT DISTINCT, so one result row could have "
+                    "several values"
+                )
                 refuse(self.scope.places.get(column, self.tree), f"{problem} for it. Add it there.")
         return expr
 
     def _through_script(self, node: n.Node, inputs: Sequence[Expr]) -> n.Node:
         if self.tree.args.get("distinct"):
-            refuse(self.tree, "DISTINCT cannot go with TRANSFORM. Use a subquery.", "DISTINCT")
+            refuse(
+                self.tree,
+                "DISTINCT cannot be used with TRANSFORM. Put one of them in a subquery.",
+                "DISTINCT",
+            )
         node = transformed(node, inputs, self._script, self._files)
         return ended(node, self.tree)
 
@@ -223,7 +242,9 @@ class Select:
                     return [inner]
         columns = [column for column in columns_in([link]) if column in own]
         if columns and (self._is_grouped or self.tree.args.get("distinct")):
-            problem = "With an aggregate or DISTINCT, a subquery is tied to outer columns only by"
+            problem = (
+                "A subquery with an aggregate or DISTINCT can compare with outer columns only by"
+            )
             refuse(self.tree.args["where"], f"{problem} =, and not by {link.text}.", "WHERE")
         return columns
 
@@ -236,7 +257,10 @@ class Select:
         }
         values = [substituted(each.expr, nothing) for each in self.outputs]
         if self.tree.args.get("having") or columns_in(values):
-            problem = "A subquery that names outer columns needs GROUP BY for this."
+            problem = (
+                "A subquery that names outer columns and has no GROUP BY cannot have HAVING, or "
+                "use those columns in its result."
+            )
             refuse(self.tree, f"{problem} Join with a grouped query instead.", "SELECT")
         return values
 

@@ -91,8 +91,9 @@ class HiveText:
         text = interval_text(type, value) if type in t.INTERVALS else as_text(value)
         if text == self.null or any(sign in text for sign in self.levels[:level] + "\n\r"):
             raise RuleError(
-                f"{brief(text)} holds a separator of the table or a line break, or is its text for "
-                "NULL, so it would be read back wrongly. Use ESCAPED BY, or another ROW FORMAT."
+                f"{brief(text)} would be read back wrongly, because it holds a separator of the "
+                "table or a line break, or is the table's text for NULL. Use ESCAPED BY, or "
+                "another ROW FORMAT."
             )
         return text
 

@@ -23,7 +23,10 @@ def _unified(left: n.Node, right: n.Node, tree: Any) -> list[tuple[Expr, ...]]:
     """Give the columns of both sides, cast to their common types."""
     widths, word = (len(left.columns), len(right.columns)), tree.key.upper()
     if widths[0] != widths[1]:
-        problem = f"One side of {word} has {widths[0]} columns, and the other {widths[1]}."
+        problem = (
+            f"One side of {word} has {widths[0]} columns, and the other {widths[1]}. Both sides "
+            "must have the same number."
+        )
         refuse(tree.expression, problem)
     with errors_at(tree.expression):
         columns = list(map(op.unified, zip(left.columns, right.columns, strict=True)))

@@ -65,8 +65,8 @@ class StagedRows:
     def _add_partition(self, partition: str) -> None:
         if len(self._partitions) == MOST_PARTITIONS:
             raise OutputError(
-                f"One statement makes at most {MOST_PARTITIONS:,} partitions. Is the last column "
-                "the partition's?"
+                f"One statement can make at most {MOST_PARTITIONS:,} partitions. Check that the "
+                "last column of the SELECT is the one to partition by."
             )
         refuse_other_case(self.folder, partition)
         (self.folder / partition).mkdir(parents=True, exist_ok=True)

@@ -191,7 +191,8 @@ def _below(folder: str, field: Field, strict: bool) -> Iterator[tuple[str, Any]]
             if not strict:
                 continue
             raise InputError(
-                f"{folder} holds {name}, where only folders such as {field.name}=value may be."
+                f"{folder} holds {name}, but a partitioned table may have only folders such as "
+                f"{field.name}=value there. Move it away."
             )
         yield f"{folder.rstrip('/')}/{name}", _value(field, text)
 

@@ -129,7 +129,9 @@ class Subqueries:
             own = list(map(rewrite, conditions))
             if not (node.column_set | right.column_set).issuperset(columns_in(own)):
                 refuse(
-                    tree, "This subquery names a column that is not there yet, or two levels up."
+                    tree,
+                    "This subquery names a column that it cannot use here. It can use only the "
+                    "columns of the query directly around it, and after GROUP BY only the keys.",
                 )
             node = joined_on(join, op.all_of(own)) if own else join
         self._joins = []

@@ -51,7 +51,9 @@ class FromClause:
             tables = select.find_all(exp.Table, exp.Subquery)
             known = {name.lower() for each in tables for name in (each.name, each.alias)}
             for name in sorted(small.keys() - known):
-                refuse(select, f"MAPJOIN names {name}, which is no table here.", "MAPJOIN")
+                refuse(
+                    select, f"MAPJOIN names {name}, which is not a table of this query.", "MAPJOIN"
+                )
         return relation
 
     def _table(self, node: Any) -> Relation:
@@ -77,7 +79,7 @@ class FromClause:
         right, side, kind = self._table(step.this), step.side.lower(), step.kind.lower()
         is_plain = kind in ("", "inner", "cross")
         if not (is_plain or (kind == "outer" and side) or (kind, side) == ("semi", "left")):
-            refuse(step, "A join is INNER, LEFT, RIGHT, FULL, CROSS or LEFT SEMI.", kind)
+            refuse(step, "A join must be INNER, LEFT, RIGHT, FULL, CROSS or LEFT SEMI.", kind)
         aliases = [{each.table for each in relation.columns} for relation in (left, right)]
         if twice := aliases[0] & aliases[1] - {""}:
             advice = "Give one another name, as in t AS other."

@@ -33,7 +33,10 @@ def transformed(
     declared = tree.args["schema"].expressions
     columns = [Column(type_of(c.kind) if c.kind else t.STRING, c.name.lower()) for c in declared]
     if len({column.text for column in columns}) < len(columns):
-        refuse(tree.args["schema"], "Two columns of this script have the same name.")
+        refuse(
+            tree.args["schema"],
+            "Two columns of this script have the same name. Rename one after AS.",
+        )
     columns = columns or [Column(t.STRING, "key"), Column(t.STRING, "value")]
     # Without AS, the value is all that follows the first tab, as in Hadoop Streaming.
     read = _reader(_syntax(after), columns, last_takes_rest=not declared and not after)
@@ -59,12 +62,12 @@ def _syntax(format: Any) -> HiveText:
         return HiveText()
     only(format, *_SEPARATORS, "lines", "null")
     if format.text("lines") not in ("", "\n"):
-        refuse(format.args["lines"], "A script's lines end with '\\n'.")
+        refuse(format.args["lines"], "A script's lines must end with '\\n'.")
     levels = list(LEVELS)
     for level, name in enumerate(_SEPARATORS):
         if given := format.args.get(name):
             if len(given.name) != 1 or given.name.isdigit():
-                refuse(given, "A separator is one character, such as ',' or '\\t'.")
+                refuse(given, "A separator must be one character, such as ',' or '\\t'.")
             levels[level] = given.name
     return HiveText("".join(levels), format.text("null") if format.args.get("null") else "\\N")
 

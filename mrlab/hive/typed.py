@@ -26,7 +26,7 @@ _SECONDS = t.decimal_of(21, 9)  # holds the seconds from 1970 to any timestamp
 def number_literal(text: str) -> Expr:
     """Make a number. With a point it is a decimal, and with an exponent it is a double."""
     if (double := parse_double(text)) is None:
-        raise QueryError(f"{text} is no number.")
+        raise QueryError(f"{text} is not a number.")
     if text.isdecimal() and len(text) < 20 and int(text) < 2**63:
         return op.literal(int(text), text)
     if text.replace(".", "").isdecimal() and (type := decimals.smallest_type(Decimal(text))):
@@ -39,7 +39,7 @@ def moment_literal(text: str, type: Type) -> Expr:
     made = cast(op.literal(text), type)
     if not isinstance(made, Const) or made.value is None:
         example = "2021-03-04" if type == t.DATE else "2021-03-04 10:11:12"
-        raise QueryError(f"{text!r} is no {type}. Write it as '{example}'.")
+        raise QueryError(f"{text!r} is not a valid {type}. Write it as '{example}'.")
     return made
 
 

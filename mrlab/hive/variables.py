@@ -37,7 +37,10 @@ class Variables:
         def text_of(reference: re.Match[str]) -> str:
             space, name = reference["space"], reference["name"]
             if space not in (None, "hivevar", "hiveconf"):
-                raise QueryError(f"{space}: variables are not supported. Pass {name} from Python.")
+                raise QueryError(
+                    f"Variables that start with {space}: are not supported. Pass {name} from "
+                    "Python."
+                )
             if not name or (name in given and name not in set_here and not space):
                 return reference[0]
             keys = (space or "hivevar", name), ("hivevar", name), ("hiveconf", name)
@@ -81,8 +84,13 @@ def _substituted(text: str, text_of: Callable[[re.Match[str]], str], most: int) 
     for _ in range(_DEEPEST):
         growth = sum(len(text_of(found)) - len(found[0]) for found in _REFERENCE.finditer(text))
         if len(text) + growth > most:
-            raise QueryError(f"Variables make this script over {MOST_CHARACTERS:,} characters.")
+            raise QueryError(
+                f"With its variables put in, this script has over {MOST_CHARACTERS:,} characters, "
+                "which is the limit."
+            )
         before, text = text, _REFERENCE.sub(text_of, text)
         if text == before:
             return text
-    raise QueryError(f"A variable here refers to itself, or through over {_DEEPEST} others.")
+    raise QueryError(
+        f"A variable here refers to itself, or to a chain of over {_DEEPEST} other variables."
+    )

@@ -71,7 +71,7 @@ class Warehouse(Session):
     def __init__(self, folder: str | os.PathLike[str] = "warehouse", **options: Any) -> None:
         if not isinstance(folder, str | os.PathLike) or "://" in os.fspath(folder):
             raise JobError(
-                f"A warehouse is in a folder of this machine, and not in {brief(folder)}."
+                f"A warehouse must be a folder on this machine, and {brief(folder)} is not."
             )
         super().__init__(options)
         self.conf = Config(settings.DEFAULTS, settings.ALWAYS, self.conf)
@@ -190,7 +190,7 @@ class Warehouse(Session):
         if tree.kind in ("DATABASE", "SCHEMA"):
             return commands.create_database(self._catalog, tree)
         if tree.kind != "TABLE":
-            advice = "There are CREATE TABLE, VIEW and DATABASE."
+            advice = "You can CREATE a TABLE, a VIEW or a DATABASE."
             refuse(tree, f"CREATE {tree.kind} is not supported. {advice}", tree.kind)
         made = create_table(self._catalog, tree, self.path)
         return made if isinstance(made, str) else self._write([made], execution)
@@ -213,7 +213,7 @@ class Warehouse(Session):
         if command == "DELETE FILE":
             for path in self._paths(parts["paths"]):
                 catalog.files.pop(Path(path).name, None)
-            return "Later queries do not get these files. They stay on the disk."
+            return "The scripts of later queries will not get these files. They stay on the disk."
         return self.listing(*commands.listing(catalog, command, **parts))
 
     def _paths(self, text: str) -> list[str]:

@@ -53,7 +53,7 @@ class Windows:
     def column(self, scope: QueryScope, tree: Any) -> Column:
         if scope.clause not in ("SELECT", "ORDER BY", "SORT BY", "DISTRIBUTE BY", "CLUSTER BY"):
             advice = "Give it a name in a subquery, and use that name."
-            raise QueryError(f"A window function cannot stand in {scope.clause}. {advice}")
+            raise QueryError(f"A window function cannot be used in {scope.clause}. {advice}")
         only(tree, "this", "alias", "over", *_PARTS)
         if tree not in self._columns:
             inner = replace(scope, clause="a window", aliases={})
@@ -77,7 +77,11 @@ class Windows:
                 advice = suggestion(name, self._named) or f" Add WINDOW {name} AS (...)."
                 refuse(chain[-1].args["alias"], f"There is no window {name}.{advice}")
             if len(chain) > len(self._named):
-                refuse(tree, f"The window {name} is defined by itself.")
+                refuse(
+                    tree,
+                    f"The window {name} is defined by itself. Give it a PARTITION BY or an ORDER "
+                    "BY instead.",
+                )
             chain.append(self._named[name])
         return [next(filter(None, (e.args.get(part) for e in chain)), None) for part in _PARTS]
 
@@ -100,7 +104,7 @@ def _function(
         hint = suggestion(name, [*FUNCTIONS, *AGGREGATORS], 0.75) or known
         raise QueryError(f"OVER cannot follow {name or 'this'}.{hint}")
     if skips_nulls and name not in _EDGES:
-        raise QueryError("IGNORE NULLS goes only with first_value and last_value.")
+        raise QueryError("IGNORE NULLS can be used only with first_value and last_value.")
     frame = _frame(spec, order, keys)
     if name in _EDGES:
         return _edge(scope, name, call.expressions, frame, skips_nulls)
@@ -136,7 +140,9 @@ def _edge(
         first, skips_nulls = first.this, isinstance(first, exp.IgnoreNulls)
     if args[1:]:
         if not isinstance(args[1], exp.Boolean):
-            raise QueryError(f"The second argument of {name} is TRUE, to skip NULLs, or FALSE.")
+            raise QueryError(
+                f"The second argument of {name} must be TRUE, to skip NULLs, or FALSE."
+            )
         skips_nulls = args[1].this
     value, aggregator = scope.expr(first), w.edge_value(name == "last_value", skips_nulls)
     column = Column(value.type, f"{name}({value.text})")
@@ -166,7 +172,7 @@ def _frame(spec: Any, order: Any, keys: Sequence[n.SortKey]) -> w.Frame:
         return w.Frame(False, None, 0)
     only(spec, "kind", "start", "start_side", "end", "end_side")
     if (kind := spec.text("kind").upper()) not in ("ROWS", "RANGE"):
-        raise QueryError("A frame begins with ROWS or RANGE.")
+        raise QueryError("A window's frame must begin with ROWS or RANGE.")
     start, end = _bound(spec, "start", "PRECEDING"), _bound(spec, "end", "FOLLOWING")
     if start is not None and end is not None and start > end:
         raise QueryError("This frame ends before it starts. Write the earlier bound first.")
@@ -193,7 +199,8 @@ def _bound(spec: Any, which: str, open_side: str) -> int | None:
         return 0
     if not side or (bound == "UNBOUNDED" and side != open_side):
         raise QueryError(
-            f"A frame {which}s at UNBOUNDED {open_side}, CURRENT ROW, or such as 2 {open_side}."
+            f"A frame must {which} at UNBOUNDED {open_side}, at CURRENT ROW, or at a distance "
+            f"such as 2 {open_side}."
         )
     if bound == "UNBOUNDED":
         return None

@@ -38,7 +38,7 @@ def fixed_partition(table: Table, clause: Any) -> dict[str, Const]:
         if name not in fields or name in fixed:
             others = f" It has {', '.join(fields) or 'no partitions'}."
             advice = suggestion(name, fields.keys() - fixed) or others
-            refuse(item, f"{table} has no further partition column {name}.{advice}")
+            refuse(item, f"{table} has no partition column {name}, or it is named twice.{advice}")
         if isinstance(item, exp.EQ):
             with errors_at(item.expression):
                 [written] = typed.inserted_values([Scope([], "PARTITION").expr(item.expression)])
@@ -83,7 +83,10 @@ def as_lines(node: n.Node, table: Table, fixed: dict[str, Const], names: Sequenc
 
 def _refuse_unwritten_format(table: Table) -> None:
     if table.serde in (REGEX, MULTI):
-        raise QueryError(f"The SerDe of {table} only reads. Use LOAD DATA, or another table.")
+        raise QueryError(
+            f"The SerDe of {table} only reads, and cannot write rows. Use LOAD DATA, or INSERT "
+            "into another table."
+        )
     if table.footer:
         raise QueryError(f"{table} skips a footer, so the last rows of an INSERT would be lost.")
 
@@ -96,7 +99,9 @@ def _values_for(
     for name in names:
         if name.name.lower() not in fields or given.count(name.name.lower()) > 1:
             advice = suggestion(name.name, fields) or " Leave it out."
-            refuse(name, f"{table} has no further column {name.name}.{advice}")
+            refuse(
+                name, f"{table} has no column {name.name} to fill, or it is named twice.{advice}"
+            )
     if len(given) != len(node.columns):
         raise QueryError(
             f"This gives {len(node.columns)} columns, and {table} needs {len(given)}: "
@@ -133,8 +138,8 @@ def refuse_unwritable(catalog: Catalog, table: Table, overwrite: bool) -> None:
         fs, path = locate(table.location)
         if not is_local(fs) or "://" in table.location or fs.isfile(path):
             raise QueryError(
-                f"{table} can only be read, as its LOCATION is no local folder. Write to another "
-                "table."
+                f"{table} can only be read, because its LOCATION is not a local folder. Write to "
+                "another table."
             )
 
 
@@ -174,7 +179,10 @@ def _target(table: Table, tree: Any) -> str:
         wanted = ", ".join(f"{field.name}=..." for field in table.partitioned_by)
         refuse(tree.this, f"{table} has partitions. Say which one: PARTITION ({wanted}).")
     if table.buckets:
-        problem = "LOAD would not hash rows into buckets. Load a plain table, and INSERT from it."
+        problem = (
+            "This table has buckets, and LOAD cannot divide rows among them. Load a plain table, "
+            "and INSERT from it."
+        )
         refuse(tree.this, problem)
     return folder
 
@@ -196,7 +204,9 @@ def _refuse_other_format(files: Sequence[File], table: Table) -> None:
         with file.open_raw() as stream:
             found = SEQUENCEFILE if stream.read(len(MAGIC)) == MAGIC else TEXTFILE
         if found != table.stored_as:
-            raise QueryError(f"{file.name} is no {table.stored_as}, as {table} needs. {advice}")
+            raise QueryError(
+                f"{file.name} is not a {table.stored_as}, which is the format of {table}. {advice}"
+            )
 
 
 def _managed_entry(catalog: Catalog, file: File, table: Table) -> Entry | None:

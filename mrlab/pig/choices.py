@@ -49,11 +49,15 @@ def alike(left: Expr, right: Expr) -> list[Expr]:
     if {left.type, right.type} & set(t.NUMBERS) and t.STRING in (left.type, right.type):
         text = left if left.type == t.STRING else right
         raise QueryError(
-            f"{text.text} is a chararray, beside a number. Cast it, as (int) {text.text}."
+            f"{text.text} is a chararray, but it is used with a number. Cast it, as in (int) "
+            f"{text.text}."
         )
     for bag, other in (left, right), (right, left):
         if bag.type.name == "array" and other.type in t.NUMBERS:
-            raise QueryError(f"{bag.text} is a bag, beside a number. Compute before GROUP.")
+            raise QueryError(
+                f"{bag.text} is a bag, but it is used as one number. Compute with the field "
+                "before GROUP, or apply an aggregate such as SUM to the bag."
+            )
     if left.type.name == right.type.name == "array":
         left, right = _bag_like(left, right), _bag_like(right, left)
     return op.unified([left, right])

@@ -22,8 +22,12 @@ def type_in(tree: Any) -> Type:
     if tree.data == "simple_type":
         name = tree.children[0]
         if name.lower() not in TYPES:
-            advice = " Text is chararray." if name.lower() == "string" else hint(name, TYPES)
-            refuse(name, f"{name} is no type.{advice}")
+            advice = (
+                " Pig's type for text is chararray."
+                if name.lower() == "string"
+                else hint(name, TYPES)
+            )
+            refuse(name, f"{name} is not a type.{advice}")
         return TYPES[name.lower()]
     if tree.data == "map_type":
         return t.map_of(t.STRING, type_in(tree.children[0] if tree.children else None))

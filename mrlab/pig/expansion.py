@@ -38,7 +38,10 @@ class Expansion:
             self._calling.pop()
         for target, returned in zip(targets, macro.results, strict=True):
             if inner.get(target) is outer.get(target):
-                refuse(name, f"The macro {name} never assigns ${returned}.")
+                refuse(
+                    name,
+                    f"The macro {name} never assigns ${returned}, which it is declared to return.",
+                )
         for target in targets:
             outer |= {str(target): inner[target], PREVIOUS: inner[target]}
         return result

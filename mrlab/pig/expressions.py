@@ -86,7 +86,7 @@ class Fields:
         return replace(self.row(), text="*") if self.names is not None else self.row()
 
     def _range(self, *ends: Any) -> Expr:
-        raise QueryError("A range of fields cannot stand here, where one value is needed.")
+        raise QueryError("A range of fields cannot be used here, where one value is needed.")
 
     def _reference(self, token: str) -> Expr:
         if token in self.aliases:
@@ -249,9 +249,9 @@ class Fields:
 
     def _advice_for(self, function: str) -> str:
         if function.upper() == "FLATTEN":
-            return " FLATTEN can stand only directly in GENERATE."
+            return " FLATTEN can be used only directly in GENERATE."
         own = function.rpartition(".")[2]
-        define = f" For one in Python, first write DEFINE {own} {own};"
+        define = f" To use a Python function, first write DEFINE {own} {own};"
         if own != function:
             return f" Functions from a jar or a registered file cannot run here.{define}"
         return suggestion(function, self.functions, 0.75) or define

@@ -162,7 +162,8 @@ def _renamed(pieces: list[_Piece], schema: dict[str, t.Type]) -> list[_Piece]:
         exprs = [field_of(row, f"${place}", "") for place, row in enumerate(rows)]
     if len(exprs) != len(schema):
         raise QueryError(
-            f"This gives {len(exprs)} fields, and AS names {len(schema)}. Write AS (first, second)."
+            f"This gives {len(exprs)} fields, and AS names {len(schema)}. Give each field one "
+            "name, as in AS (first, second)."
         )
     return [
         _Piece(name, declared(e, type))

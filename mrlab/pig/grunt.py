@@ -71,7 +71,9 @@ class Grunt(Session):
         self, functions: Mapping[str, Callable[..., Any]] | None = None, **options: Any
     ) -> None:
         if not isinstance(functions, Mapping | None):
-            raise JobError(f"functions is a dict of names and functions, not {brief(functions)}.")
+            raise JobError(
+                f"functions must be a dict of names and functions, not {brief(functions)}."
+            )
         super().__init__(options)
         # STORE itself refuses a line break, except where quoted CSV allows one.
         self.conf = Config({**_SETTINGS, config.LINE_BREAKS: "true"}, self.conf)
@@ -238,7 +240,7 @@ class Grunt(Session):
         return "Nothing is deleted now. A STORE to this place will replace an earlier job's output."
 
     def _wait(self, word: Any) -> str:
-        return "Each STORE has run already."
+        return "This does nothing here, because each STORE has run already."
 
     def _define_macro(self, name: Any, parameters: Any, results: Any, body: Any) -> str:
         macro = macro_in(name, parameters, results, body, self._names.parameters)
@@ -278,7 +280,11 @@ class Grunt(Session):
         before = self._names.parameters
         self._names.parameters = before | given
         if self._depth >= _DEEPEST:
-            refuse(path, "These scripts run each other without end.")
+            refuse(
+                path,
+                "These scripts run each other without end. Remove the RUN, EXEC or IMPORT that "
+                "leads back to an earlier script.",
+            )
         self._depth += 1
         try:
             return self.execute(read_script(place), self._variables)

@@ -29,7 +29,7 @@ class Macro:
         if len(targets) != len(self.results):
             gives = many(len(self.results), "relation")
             raise QueryError(
-                f"The macro {self.name} returns {gives}, and this names {len(targets)}."
+                f"The macro {self.name} returns {gives}, but this statement assigns {len(targets)}."
             )
         written = ["".join(argument.children) for argument in arguments]
         texts = [sealed(text[1:-1] if text.startswith("'") else text) for text in written]

@@ -80,8 +80,8 @@ def _bag(fields: Fields, tree: Any) -> Expr:
     bag = fields.expr(tree)
     if bag.type.name != "array":
         raise QueryError(
-            f"{bag.text} is no bag. In a nested FOREACH, an operator works on a bag, such as the "
-            "one that GROUP makes."
+            f"{bag.text} is not a bag. In a nested FOREACH, an operator works on a bag, such as "
+            "the one that GROUP makes."
         )
     return bag
 
@@ -129,7 +129,7 @@ def _order(fields: Fields, tree: Any, sort_keys: Any) -> Expr:
 def _limit(fields: Fields, tree: Any, count: Any) -> Expr:
     bag, most = _bag(fields, tree), fields.expr(count)
     if most.type not in t.BITS:
-        raise QueryError(f"LIMIT takes a whole number, and {most.text} is none. Cast it.")
+        raise QueryError(f"LIMIT takes a whole number, and {most.text} is not one. Cast it to int.")
     first = lenient(lambda bag, most: (bag or ())[: max(0, most or 0)])
     return call("LIMIT", bag.type, first, [bag, most], f"(LIMIT {bag.text} {most.text})")
 

@@ -103,7 +103,9 @@ class Operators:
             nodes.append(scalars.beside(relation.node))
             if len(keys[-1]) != len(keys[0]):
                 refuse(
-                    tree, f"This key has {len(keys[-1])} fields, and the first has {len(keys[0])}."
+                    tree,
+                    f"This key has {len(keys[-1])} fields, and the first has {len(keys[0])}. All "
+                    "keys must have the same number.",
                 )
         with errors_at(trees[-1]):
             return nodes, [list(map(op.keyed, key)) for key in cast_alike(keys)]
@@ -113,7 +115,9 @@ class Operators:
         if using is None:
             return False
         if (name := text_of(using).lower()) in others:
-            self.notes.append(f"USING {using} does nothing here: an ordinary shuffle is used.")
+            self.notes.append(
+                f"USING {using} does nothing here, because mrlab uses an ordinary shuffle."
+            )
         elif name not in real:
             refuse(using, f"There is no strategy {using}.{hint(name, [*real, *others])}")
         return name in real
@@ -142,7 +146,11 @@ class Operators:
     def _join(self, inputs: Any, using: Any) -> Relation:
         names, trees, sides, outers = zip(*(each.children for each in inputs.children), strict=True)
         if any(sides[1:] + outers[1:]) or (outers[0] and not sides[0]) or (sides[0] and names[2:]):
-            refuse(inputs, "An outer join has two relations: JOIN a BY key LEFT OUTER, b BY key.")
+            refuse(
+                inputs,
+                "An outer join takes exactly two relations, as in JOIN a BY key LEFT OUTER, b BY "
+                "key.",
+            )
         kind = sides[0].lower() if sides[0] else "inner"
         small = 1 if self._strategy(using, _IN_MEMORY, _OTHER_JOINS) else None
         if small and kind in ("right", "full"):
@@ -168,7 +176,9 @@ class Operators:
         for at, name in enumerate(names):
             if name in names[:at]:
                 refuse(
-                    name, f"{name} stands twice. First copy it: other = FOREACH {name} GENERATE *;"
+                    name,
+                    f"{name} appears twice, so its fields could not be told apart. First copy it: "
+                    f"other = FOREACH {name} GENERATE *;",
                 )
         return [self.named(name).afresh() for name in names]
 

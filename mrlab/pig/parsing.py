@@ -22,11 +22,17 @@ _HOLDING_VALUES = ("literal", "parallel", "texts", "look_up", "map_of")  # rules
 _ADVICE = {
     r'"': "Text goes in 'single quotes'.",
     r"'[^'\n]*(\n|$)": "This ' is never closed.",
-    r"=(?!=)|<>": "To compare, write == or !=. And does the statement before end with a semicolon?",
+    r"=(?!=)|<>": (
+        "To compare, write == or !=. If this starts a new statement, end the one before with a "
+        "semicolon."
+    ),
     r"[\u2018\u2019\u201c\u201d]": "This is a curly quote. Text goes in 'straight single quotes'.",
     r"%(?i:declare|default)": "Write %default name value, or %declare name value.",
-    r"\$\{?[A-Za-z_]": "A variable from Python is only a value. Set other text with %declare.",
-    r"(?i)(cube|rollup)\b": "CUBE and ROLLUP are not supported. GROUP by each key, and UNION.",
+    r"\$\{?[A-Za-z_]": (
+        "A variable from Python is only a value, so it cannot be a name or a keyword. Set such "
+        "text with %declare."
+    ),
+    r"(?i)(cube|rollup)\b": "CUBE and ROLLUP are not supported. Use UNION on several GROUPs.",
     r"(?i)assert\b": "ASSERT is not supported. FILTER for the bad tuples, and DUMP them.",
     r"(?i)(mapreduce|native)\b": "MAPREDUCE, which runs a jar, is not supported. Use STREAM.",
     r"(?i)partition\b": "PARTITION BY, which names a Java class, is not supported. Leave it out.",
@@ -89,13 +95,13 @@ def _syntax_error(script: str, error: Any) -> QueryError:
         and script[: before[0].start()].rstrip().endswith("=")
     ):
         advice = suggestion(before[0][0], keywords)  # a mistyped operator passed for a name
-        return QueryError(f"{before[0][0]} is no operator.{advice}", before[0].start())
+        return QueryError(f"{before[0][0]} is not an operator.{advice}", before[0].start())
     if not hint and wanted == ["(", ",", "="] and before:  # and so did a mistyped command
         word = before[0][0]
         advice = suggestion(word, keywords) or " Write name = ..."
         if word.upper() in keywords:
             advice = f" Give its result a name: name = {word} ..."
-        return QueryError(f"{word} is no command.{advice}", before[0].start())
+        return QueryError(f"{word} is not a command.{advice}", before[0].start())
     if wanted == ["ALL", "BY"]:
         expected = " Write BY field, BY (first, second) or ALL."
     elif len(wanted) < 11:

@@ -81,7 +81,11 @@ def range_end(end: Any, names: Sequence[str] | None, owner: str, otherwise: int)
     if names is not None:
         return place_of(token, names, owner)
     if not token.startswith("$") or int(token[1:]) > _WIDEST_RANGE:
-        refuse(end, f"{owner} has no schema, so a range lies within $0..${_WIDEST_RANGE}.")
+        refuse(
+            end,
+            f"{owner} has no schema, so a range of its fields must lie within "
+            f"$0..${_WIDEST_RANGE}.",
+        )
     return int(token[1:])
 
 

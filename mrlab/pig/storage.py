@@ -86,7 +86,7 @@ def _separator(text: str) -> str:
         text = chr(int(code[1] or code[2], 16))
     text = "\t" if text == r"\t" else text
     if len(text) != 1 or text in "\r\n":
-        raise QueryError(r"The separator is one character, such as ',' or '\t'.")
+        raise QueryError("The separator must be one character, such as ',' or '\\t'.")
     return text
 
 
@@ -104,7 +104,7 @@ def _csv(separator: str = ",", *options: str) -> Storage:
     chosen = [known[0] for known in _CSV_OPTIONS]
     for at, (option, known) in enumerate(zip(options, _CSV_OPTIONS, strict=False)):
         if option.upper() not in known:
-            raise QueryError(f"Argument {at + 2} of CSVExcelStorage is {' or '.join(known)}.")
+            raise QueryError(f"Argument {at + 2} of CSVExcelStorage must be {' or '.join(known)}.")
         chosen[at] = option.upper()
     separator, multiline = _separator(separator), chosen[0] == "YES_MULTILINE"
     return Storage(
@@ -132,7 +132,10 @@ def is_storage(dotted: Any) -> bool:
 def storage_named(dotted: Any, texts: Any) -> Storage:
     name, arguments = _name_in(dotted), texts.children if texts else []
     if name not in _STORAGES:
-        advice = suggestion(name, _STORAGES, 0.8) or f" There are {', '.join(_STORAGES)}."
+        advice = (
+            suggestion(name, _STORAGES, 0.8)
+            or f" The supported formats are {', '.join(_STORAGES)}."
+        )
         raise QueryError(f"Loading and storing with {name} is not supported.{advice}")
     make, most = _STORAGES[name]
     if len(arguments) > most:

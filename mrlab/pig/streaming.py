@@ -90,13 +90,13 @@ def with_option(
             )
             place = absolute(path(place))
             if "/" in name or "\\" in name:
-                refuse(part, "After # stands a file's name, without a folder.")
+                refuse(part, "After #, write a file's name without a folder.")
             files[name or os.path.basename(place)] = place
         return replace(command, files=files)
     if (kind, parts[0].lower()) not in (("input", "stdin"), ("output", "stdout")):
         refuse(
             word,
-            f"This {word} clause is not supported. There are SHIP('file'), CACHE('file#name'), "
+            f"This {word} clause is not supported. You can use SHIP('file'), CACHE('file#name'), "
             "INPUT(stdin USING ...) and OUTPUT(stdout USING ...).",
         )
     if kind == "input":

@@ -87,7 +87,8 @@ class Execution:
         if len(rows) > MOST_CACHED_ROWS:
             raise QueryError(
                 f"The table that is to be joined in memory has over {MOST_CACHED_ROWS:,} rows. "
-                "Join it in the reducers."
+                "Use an ordinary join, without MAPJOIN, hive.auto.convert.join or USING "
+                "'replicated'."
             )
         data = pickle.dumps(rows)
         return File(table.name, len(data), content=data)

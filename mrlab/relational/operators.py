@@ -47,7 +47,7 @@ def cast(expr: Expr, type: Type, explicit: bool = False, convert: Convert | None
         return expr
     name = "cast" if convert is None else "own cast"
     if (convert := convert or converter(expr.type, type)) is None:
-        refuse_type(expr, f"which cannot be made {type}.")
+        refuse_type(expr, f"which cannot be converted to {type}.")
     counter = f"{expr.text[:60]} as {type}"
     if (expr.type.is_text or expr.type == t.ANY) and not (type.is_text or type == t.ANY):
         convert = _counting(convert, UNPARSED, counter)
@@ -73,7 +73,7 @@ def unified(exprs: Sequence[Expr]) -> list[Expr]:
     type = t.NULL
     for expr in exprs:
         if (both := t.wider(type, expr.type)) is None:
-            refuse_type(expr, f"which does not go with {type}. Cast it.")
+            refuse_type(expr, f"which cannot be combined with {type}. Cast it.")
         type = both
     return [cast(expr, type) for expr in exprs]
 
@@ -110,7 +110,7 @@ def keyed(expr: Expr) -> Expr:
 def compare(sign: str, left: Expr, right: Expr) -> Expr:
     left, right = comparable(left, right)
     if left.type.is_complex and sign not in ("=", "!="):
-        refuse_type(left, f"which has no {sign}. Compare its parts.")
+        refuse_type(left, f"which cannot be compared with {sign}. Compare its parts.")
     test = COMPARISONS[sign]
     if left.type in (t.FLOAT, t.DOUBLE):
         test = _with_nan_last(test)

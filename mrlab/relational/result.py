@@ -28,10 +28,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _UNEVEN = {
-    "empty": "empty, and skipped.",
+    "empty": "had no text, and so gave no row.",
     "short": "with too few fields, filled with NULL. Is the separator right?",
-    "cut": "with more fields than AS names, cut short. For a row per word, use TOKENIZE.",
-    "long": "with too many fields, cut short. Is the separator right, or does a field hold it?",
+    "cut": "had more fields than AS names, and lost the rest. For a row per word, use TOKENIZE.",
+    "long": "had too many fields, and lost the extra ones. "
+    "Is the separator right, or does a field hold it?",
 }
 
 

@@ -72,7 +72,7 @@ class Session:
 
     def execute(self, script: str, variables: Mapping[str, Any] | None = None) -> Result:
         """Run the statements, which may name `variables`, and return the last one's result."""
-        last = Result(self.language, "There is no statement.")
+        last = Result(self.language, "The script has no statement to run.")
         with EngineFramesHidden():
             for last in self.results(script, variables):  # noqa: B007
                 pass
@@ -81,7 +81,9 @@ class Session:
     def results(self, script: str, variables: Mapping[str, Any] | None = None) -> Iterator[Result]:
         """Run the statements, and yield the result of each as it ends."""
         if not isinstance(script, str) or len(script) > MOST_CHARACTERS:
-            raise QueryError(f"A script is a string of at most {MOST_CHARACTERS:,} characters.")
+            raise QueryError(
+                f"A script must be a string of at most {MOST_CHARACTERS:,} characters."
+            )
         script, self._variables = script.removeprefix("\ufeff"), variables or {}
         with self._explaining(script, None):
             script = self.expanded(script)
@@ -150,13 +152,13 @@ class Session:
 
     def variable(self, name: str) -> str:
         if name not in self._variables and name not in self.conf:
-            hint = suggestion(name, self._variables) or " For the sign itself, write $$."
+            hint = suggestion(name, self._variables) or " For a dollar sign itself, write $$."
             raise QueryError(f"There is no variable {name}.{hint}")
         return str(self._variables[name] if name in self._variables else self.conf[name])
 
     def path(self, text: str) -> str:
         if not (path := filled(text, self.variable)).strip() or "\0" in path or "\n" in path:
-            raise QueryError(f"{path!r} is no path.")
+            raise QueryError(f"{path!r} is not a valid path.")
         return path
 
     def planned(self, node: Node) -> Flow:

@@ -150,7 +150,10 @@ def percentiles(
     find: Callable[[Sequence[float], float], float] = _exact_percentile
     if name == "percentile_approx":
         if 0 in wanted or 1 in wanted:
-            raise QueryError(f"{name} takes a share between 0 and 1. For those, use min or max.")
+            raise QueryError(
+                f"{name} takes a share between 0 and 1, but not 0 or 1 themselves. For those, use "
+                "min or max."
+            )
         find = partial(_histogram_percentile, bins=_constant(bins, t.INT) if bins else _BINS)
 
     def finish(collected: Sequence[float]) -> Any:

@@ -288,7 +288,7 @@ def test_a_time_out_is_never_kept_and_the_limit_governs_cells(course):
     shutil.rmtree(course / "submitted/slow")
     hand_in(course, "asleep", {"rain.ipynb": answering(course, "import time; time.sleep(999)")})
     for _ in range(2):
-        assert "1 run now" in mrlab("course", "grade", course, "--time-limit", 3)
+        assert "ran 1 this time" in mrlab("course", "grade", course, "--time-limit", 3)
         assert grades(course)["asleep"] == ("", "not graded: timed out after 3 s")
 
 

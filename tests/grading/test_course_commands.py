@@ -86,7 +86,7 @@ def test_release_keeps_what_was_written_by_hand_and_plain_cells_are_graded(cours
     cells.write(notebook, source_of(course))
     hand_in(course, "a", solved_before := solved_copy(course))
     assert "course release" in mrlab("course", "grade", course, fails=True)
-    assert "Edited by hand" in mrlab("course", "release", course)
+    assert "was edited by hand" in mrlab("course", "release", course)
     assert "Due on Friday." in blank(course).cells[0].source
     solved_before.cells.append(blank(course).cells[-1])
     hand_in(course, "b", changed(solved_before, "", "My reasons.", solved_before.cells[-1].id))
@@ -129,14 +129,14 @@ def test_grading_resumes_and_a_regrade_keeps_manual_marks(course, sandbox, monke
     with monkeypatch.context() as patch:
         patch.setattr(HandIn, "grade", interrupted)
         mrlab("course", "grade", course, "--workers", 1, fails=True)
-    assert "1 run now" in mrlab("course", "grade", course)
+    assert "ran 1 this time" in mrlab("course", "grade", course)
     cell = blank(course).cells[place_of(blank(course), "takings-check")].id
     with Course.open(course).gradebook() as gradebook:
         gradebook.find_grade(cell, NAME, NAME, "a").manual_score = 7
         gradebook.db.commit()
     hand_in(course, "b", solved(course))
-    assert "1 run now" in mrlab("course", "grade", course)
-    assert "2 run now" in mrlab("course", "grade", course, "--force")
+    assert "ran 1 this time" in mrlab("course", "grade", course)
+    assert "ran 2 this time" in mrlab("course", "grade", course, "--force")
     assert grades(course) == {"a": ("7", "graded"), "b": ("40", "graded")}
     assert "set by hand" in feedback(course, "a")
     hand_in(course, "a", solved(course))

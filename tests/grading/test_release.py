@@ -276,4 +276,4 @@ def test_each_student_is_graded_on_their_own_numbers(rain, sandbox):
     assert found["s2"][0] == "" and "student's copy" in found["s2"][1]
     assert found["stranger"][0] == "" and "fits nobody" in found["stranger"][1]
     put(rain, "source/rain/private/students.txt", "s1, Student A\ns2\ns3\ns4\ns5, stranger\n")
-    assert "1 run now" in mrlab("course", "grade", rain)
+    assert "ran 1 this time" in mrlab("course", "grade", rain)

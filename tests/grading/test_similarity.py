@@ -144,7 +144,7 @@ def test_code_is_shown_as_text_and_never_run(course, tmp_path):
     hand_in(course, "corrupt", b"{")
     page = report(course)
     assert "<script>" not in page and "&lt;script&gt;" in page and "a&amp;b" in page
-    assert "it&#x27;s &amp; mine.py" in page and "not a verdict" in page
+    assert "it&#x27;s &amp; mine.py" in page and "does not prove copying" in page
     assert not (tmp_path / "ran").exists()
 
 

@@ -74,7 +74,7 @@ def test_a_function_of_pig(one, expression, value):
         ("ToDate(s)", "cannot read 'a😀b' as ISO 8601"),
         ("ToDate(s, 'yyyy-MM-ddTHH')", "the letter T"),
         ("ToDate(s, 'yyyy', 'Mars')", "no time zone 'Mars'"),
-        ("AddDuration(ToDate(day), '1 day')", "no duration"),
+        ("AddDuration(ToDate(day), '1 day')", "not a duration"),
         ("REPLACE(s, '[a', '')", "never closed"),
         ("SPRINTF('%d', s)", "%d cannot write"),
     ],
@@ -188,7 +188,7 @@ def test_an_alias_in_a_nested_foreach_is_one_draw(numbers):
 def test_a_random_key_labels_its_own_group(numbers):
     rows = numbers("SELECT floor(rand() * 4) k, count(*) FROM n GROUP BY k").rows
     assert [key for key, _ in rows] == [0, 1, 2, 3] and sum(n for _, n in rows) == 400
-    with pytest.raises(mr.QueryError, match="draws anew"):
+    with pytest.raises(mr.QueryError, match="draws its own numbers"):
         numbers("SELECT floor(rand() * 4), count(*) FROM n GROUP BY floor(rand() * 4)")
 
 

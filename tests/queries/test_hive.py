@@ -278,12 +278,12 @@ SELECT ^name, count(*) FROM people GROUP BY city | name is not in GROUP BY
 SELECT ^* FROM people GROUP BY id | name is not in GROUP BY
 SELECT DISTINCT city FROM people ORDER BY ^id | not in SELECT DISTINCT
 SELECT id FROM people WHERE ^sum(id) > 1 | Use HAVING
-SELECT max(^sum(id)) FROM people | cannot stand in the argument of max
+SELECT max(^sum(id)) FROM people | cannot be used in the argument of max
 SELECT id FROM people WHERE ^age | a condition is needed
 SELECT ^member + 1 FROM people | a number is needed
 SELECT ^uper(name) FROM people | Did you mean 'upper'
 SELECT ^substr(name) FROM people | takes 2 to 3 arguments
-SELECT ^split(name, '(') FROM people | no regular expression
+SELECT ^split(name, '(') FROM people | not a valid regular expression
 SELECT ^pair.m FROM nested | no field m
 SELECT id FROM nested GROUP BY ^counts | holds a map
 SELECT id FROM people ORDER BY ^2 | from 1 to 1
@@ -298,7 +298,7 @@ SELECT * FROM people ^NATURAL JOIN nothing | Write ON
 SELECT * FROM people LEFT ^ANTI JOIN nothing ON true | LEFT SEMI
 SELECT * FROM people JOIN ^people ON true | Two tables are named people
 SELECT 1, 2 UNION ALL SELECT ^1 | has 2 columns
-SELECT 1 UNION ALL SELECT ^array(1) | does not go with int
+SELECT 1 UNION ALL SELECT ^array(1) | cannot be combined with int
 SELECT * FROM people TABLESAMPLE (10 ^PERCENT) | BUCKET 1 OUT OF 10
 SELECT * FROM people TABLESAMPLE (BUCKET ^1 OUT OF 2) | Name a column
 SELECT * FROM people TABLESAMPLE (BUCKET ^3 OUT OF 2 ON id) | from 1 to 2
@@ -313,9 +313,9 @@ CREATE TABLE t (a INT) TBLPROPERTIES (^'transactional'='true') | not supported
 CREATE TABLE t (a INT) CLUSTERED BY (^b) INTO 2 BUCKETS | no simple column b
 CREATE TABLE ^`../t` (a INT) | cannot be a name
 CREATE TABLE ^people (a INT) | IF NOT EXISTS
-INSERT INTO people PARTITION (^day='x') SELECT 1 | no further partition column day
+INSERT INTO people PARTITION (^day='x') SELECT 1 | no partition column day
 INSERT INTO nothing (^idd) VALUES (1) | Did you mean 'id'
-DROP DATABASE ^default | always stays
+DROP DATABASE ^default | cannot be dropped
 ^UPDATE people SET id = 1 | INSERT OVERWRITE
 ^SHOW TABELS | SHOW TABLES
 ^SET mapred.reduce.tasks=many | whole number

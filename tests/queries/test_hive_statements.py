@@ -220,7 +220,7 @@ def test_a_tuning_setting_says_that_it_does_nothing(hive):
 DOUBLING = "SET a=xxxxxxxxxx;" + "SET a=${a}${a};" * 30
 REFUSALS = {
     "SET hive.support.quoted.identifiers=none": "could change a result",
-    "SELECT '${env:HOME}'": "env: variables",
+    "SELECT '${env:HOME}'": "start with env:",
     "SET a=x${a}; SELECT '${a}'": "refers to itself",
     DOUBLING: "over 1,000,000 characters",
     "SELECT TRANSFORM(n) USING '${given}' FROM t": "cannot be run",

@@ -193,7 +193,7 @@ a = FILTER people BY ^$3 > 1 | from $0 to $2
 a = FILTER raw BY ^id > 1 | has no schema
 a = LIMIT people 2 ^b = LIMIT a 1 | a semicolon
 a = LIMIT people ^1.5 | whole number
-a = LOAD 'x' AS (n:^string) | Text is chararray
+a = LOAD 'x' AS (n:^string) | text is chararray
 a = LOAD 'x' AS (n, ^n) | Two fields
 a = LOAD 'x' ^USING JsonLoader() | PigStorage
 a = LOAD 'x' USING PigStorage(^'::') | one character
@@ -205,8 +205,8 @@ g = GROUP people ALL; a = FOREACH g GENERATE MAX(people.^agee) | Did you mean 'a
 g = GROUP people ALL; a = FOREACH g { x = DISTINCT people; ^} | GENERATE
 a = FOREACH people GENERATE ^id AS (a, b) | AS names 2
 j = JOIN people BY id, orders BY id; a = FOREACH j GENERATE ^id | people::id or orders::id
-a = JOIN people BY id, ^people BY id | stands twice
-a = JOIN ^people BY id, orders BY id LEFT | An outer join has two
+a = JOIN people BY id, ^people BY id | appears twice
+a = JOIN ^people BY id, orders BY id LEFT | An outer join takes exactly two
 a = JOIN people BY id FULL, orders BY id USING ^'replicated' | inner or a left
 a = JOIN people BY id, orders BY id USING ^'skewd' | Did you mean 'skewed'
 a = JOIN people BY (id, age), orders BY ^id | has 1 fields

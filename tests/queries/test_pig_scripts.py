@@ -299,7 +299,7 @@ def test_dump_alone_and_quit(pig):
 
 
 REFUSALS = """
-a = FOREACH g { x = ^DISTINCT group; GENERATE x; } | group is no bag
+a = FOREACH g { x = ^DISTINCT group; GENERATE x; } | group is not a bag
 a = FOREACH g { x = FILTER sales BY ^prize > 1; GENERATE x; } | Did you mean 'price'
 a = FOREACH sales GENERATE ^price..who | must come before
 a = FOREACH sales GENERATE total.^summ | Did you mean 'sum'

@@ -53,7 +53,7 @@ def test_values_that_are_lost_in_a_conversion_are_counted(hive, pig):
     assert hive.execute("INSERT INTO n VALUES ('x')").unparsed == 1
     assert pig.execute("a = FOREACH people GENERATE (int) name; DUMP a;").unparsed == 3
     cut = pig.execute("a = FOREACH people GENERATE FLATTEN(STRSPLIT(name)) AS w; DUMP a;")
-    assert "1 line with more fields than AS names" in cut.warnings[0]
+    assert "1 line had more fields than AS names" in cut.warnings[0]
 
 
 def test_overwrite_replaces_only_what_the_warehouse_wrote(hive):
@@ -93,11 +93,11 @@ def test_odd_but_right_hive(hive):
 @pytest.mark.parametrize(
     ("operator", "message"),
     [
-        ("LOAD 'people' AS (a:string)", "string is no type. Text is chararray"),
+        ("LOAD 'people' AS (a:string)", "string is not a type. Pig's type for text is chararray"),
         ("FILTER people BY people.id > 1", "Write id alone"),
         ("FILTER people BY id <> 1", "write == or !="),
         ("FOREACH joined GENERATE people.name", "write people::name"),
-        ("FOREACH grouped GENERATE SUM(people.age * 2)", "Compute before GROUP"),
+        ("FOREACH grouped GENERATE SUM(people.age * 2)", "Compute with the field before GROUP"),
         ("FOREACH people GENERATE id AS a, name AS a", "Two fields are named a"),
         ("GROUP people BY id, age", r"BY \(first, second\)"),
     ],

@@ -84,4 +84,6 @@ def reading_reply() -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):
-        raise AnswerError("error", "Its process sent a reply that cannot be read.") from None
+        raise AnswerError(
+            "error", "The process that ran the answer sent a reply that cannot be read."
+        ) from None

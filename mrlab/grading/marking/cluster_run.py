@@ -126,7 +126,10 @@ class ClusterRun:
 
     def _run_job(self, request: Message) -> Message:
         if len(self.jobs) == _MOST_JOBS or len(request["sources"]) > _MOST_SOURCES:
-            raise JobError(f"An answer may run {_MOST_JOBS} jobs of {_MOST_SOURCES:,} files each.")
+            raise JobError(
+                f"An answer may run at most {_MOST_JOBS} jobs, and each may read at most "
+                f"{_MOST_SOURCES:,} files."
+            )
         spread = len(self.jobs) == self._choices.spread
         reducers = self._reducers(None if spread else request["reducers"])
         job, parts = Measures(), [part.pairs for part in self._parts]

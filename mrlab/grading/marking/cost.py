@@ -23,9 +23,10 @@ def over_par(run: ClusterRun, par: float) -> Excess | None:
     shuffled = sum(job.shuffle_bytes for job in run.jobs)
     if shuffled <= par * run.input.size:
         return None
-    figures = f"It shuffles {shuffled:,} bytes for {run.input.size:,} of input"
+    figures = f"It shuffles {shuffled:,} bytes for {run.input.size:,} bytes of input"
     allowed = int(par * run.input.size)
-    return Excess("The job shuffles more than it needs to", f"{figures}, and par is {allowed:,}.")
+    limit = f"and par is {allowed:,}. Par is the most that earns full marks."
+    return Excess("The job shuffles more than it needs to", f"{figures}, {limit}")
 
 
 def bottleneck(
@@ -57,10 +58,16 @@ def has_one_busy_reducer(job: Measures) -> bool:
 def _overloaded_reducer(job: Measures) -> Excess | None:
     share = min(1.0, max(call.share_of(job.shuffled) for call in job.calls))
     if share > _MOST:
-        figures = f"It gets {share:.0%} of the shuffle."
+        figures = (
+            f"That call gets {share:.0%} of the shuffle. Choose keys that divide the pairs more "
+            "evenly."
+        )
         return Excess("One reduce call does most of the work", figures, share >= _NEARLY_ALL)
     if has_one_busy_reducer(job):
-        return Excess("One reducer does all the work", "Leave their number open, and use them all.")
+        return Excess(
+            "One reducer does all the work",
+            "Do not fix the number of reducers, and let your keys reach all of them.",
+        )
     return None
 
 

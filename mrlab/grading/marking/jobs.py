@@ -20,7 +20,9 @@ BROKEN_RULE = "The job breaks a rule of this problem"
 
 _AWKWARD = Choices(splits=3, reducers=2, combiner_passes=(0, 2), is_reversed=True)
 _MOST_IF_SERIAL = 0.5  # of the points
-_NOTHING_FOR_A_CRASH = "A job that fails under any legal schedule earns nothing."
+_NOTHING_FOR_A_CRASH = (
+    "A job earns nothing if it fails under any schedule that a cluster could choose."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +48,10 @@ class JobScheme(TableScheme):
         if answer.kind == UNSENDABLE:
             return _crashed(AnswerError("cannot be sent", answer.shown))
         if answer.kind == FROM_EXAMPLES:
-            advice = "That package is not there when an answer is marked. Write the steps yourself."
+            advice = (
+                "That package is not there when an answer is marked. Write the mapper and the "
+                "reducer yourself."
+            )
             return Verdict(WRONG, cause="The answer uses mrlab.examples", details=[advice])
         if self.with_format and answer.kind != FORMAT_AND_JOB:
             return wrong_type(answer.shown, "a pair of an input format's class and a job")
@@ -198,7 +203,9 @@ class _Judge:
             try:
                 runs.append(ClusterRun(self.answer, case.files, self.scheme, choices))
             except AnswerError as error:
-                error.details.append(f"That is on {choices}, with each task in its own process.")
+                error.details.append(
+                    f"This happened with {choices}, and with each task in its own process."
+                )
                 return _crashed(error), None
             if not self.scheme.same(*self._comparable(runs[-1].output, case)):
                 fragility = Verdict(FRAGILE, cause="The answer depends on the schedule")

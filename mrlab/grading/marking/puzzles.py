@@ -86,5 +86,7 @@ class BreakingScheme(PuzzleScheme):
             return Verdict(RIGHT, 1.0, reasons=[f"The {noun} gives that output."])
         harmless = unmatched(output, usual) == ([], [])
         cause = f"The job survives this {noun}" if harmless else "The job breaks in another way"
-        details = [f"It gives {pairs_text(output)}, and {pairs_text(self.target)} is wanted."]
+        details = [
+            f"It gives {pairs_text(output)}, but the problem asks for {pairs_text(self.target)}."
+        ]
         return Verdict(WRONG, cause=cause, details=details)

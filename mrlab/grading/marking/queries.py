@@ -51,7 +51,12 @@ class QueryScheme(TableScheme):
         if jobs <= self.jobs:
             return Verdict(RIGHT, 1.0, reasons=reasons)
         reasons[1] = "Cost: more jobs than par."
-        details = [f"It runs {many(jobs, 'job')}, and par is {self.jobs}. EXPLAIN shows them."]
+        details = [
+            (
+                f"It runs {many(jobs, 'job')}, and par is {self.jobs}. Par is the most that earns "
+                "full marks. EXPLAIN shows the jobs."
+            )
+        ]
         cause = "It runs more jobs than it needs to"
         return Verdict(OVER_PAR, self.weights[0], cause, reasons, details)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mrlab.errors import CourseError
+from mrlab.errors.messages import many
 from mrlab.grading.teach.folder import Course, subfolders
 
 if TYPE_CHECKING:
@@ -16,14 +17,16 @@ if TYPE_CHECKING:
 
 _DIR = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_ASSIGNMENT = click.option("--assignment", help="The name of its folder in DIR/source.")
+_ASSIGNMENT = click.option(
+    "--assignment", help="The assignment, named as its folder in DIR/source is."
+)
 
 
 @click.group()
 def course() -> None:
-    """For instructors: make a course, and grade it."""
+    """Make a course and grade it. These commands are for instructors."""
     if not importlib.util.find_spec("nbgrader"):
-        remedy = 'In mrlab\'s folder: pip install ".[teach]"'
+        remedy = 'To install it, run this in mrlab\'s folder: pip install ".[teach]"'
         raise CourseError(f"This needs the extra `teach`. {remedy}")
     # nbgrader runs the program `alembic`, which is not on the path unless the venv is activated.
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
@@ -32,7 +35,7 @@ def course() -> None:
 @course.command()
 @_DIR
 def init(folder: Path) -> None:
-    """Make a course with a secret seed of its own."""
+    """Make a new course in DIR, with its own numbers in the problems."""
     from mrlab.grading.teach import release as copies
 
     copies.release(Course.create(folder))
@@ -70,9 +73,13 @@ def import_submissions(folder: Path, archive: Path, assignment: str | None) -> N
 @course.command()
 @_DIR
 @_ASSIGNMENT
-@click.option("--force", is_flag=True, help="Grade again what has not changed, too.")
 @click.option(
-    "--workers", type=click.IntRange(1), help="How many at once; by default one per core."
+    "--force", is_flag=True, help="Also grade the work that has not changed since the last time."
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1),
+    help="How many submissions to run at once. The default is one for each core.",
 )
 @click.option(
     "--time-limit",
@@ -80,11 +87,15 @@ def import_submissions(folder: Path, archive: Path, assignment: str | None) -> N
     default=120,
     show_default=True,
     metavar="SECONDS",
-    help="Processor time for one notebook and its jobs. Sleeping counts too, but waiting for a "
-    "busy machine does not. A cell may use half of what is left. A limit above the default also "
-    "gives each run of a job longer, in proportion.",
+    help="The processor time that one notebook and its jobs may use. Sleeping counts too, but "
+    "waiting for a busy machine does not. A cell may use half of what is left. A limit above the "
+    "default also gives each run of a job longer, in proportion.",
 )
-@click.option("--no-sandbox", is_flag=True, help="Run submissions as you, with all your rights.")
+@click.option(
+    "--no-sandbox",
+    is_flag=True,
+    help="Run the students' code without a sandbox, so that it has all your rights.",
+)
 def grade(
     folder: Path,
     assignment: str | None,
@@ -112,9 +123,9 @@ def grade(
         waiting = [s for s in due if s.assignment in chosen]
         batch.grade_all(waiting, sandbox, workers)
         _write_results(course, [batch.entered(s, gradebook) for s in found], gradebook)
-    _say([f"Not a folder of an assignment, so not graded: submitted/{name}" for name in others])
+    _say([f"submitted/{name} was not graded: it is not an assignment's folder." for name in others])
     click.echo(
-        f"{len(waiting)} run now, {len(found)} submitted in all. "
+        f"Of {many(len(found), 'submission')}, the grader ran {len(waiting)} this time. "
         f"See grades.csv, report.html and feedback/ in {folder}."
     )
 
@@ -135,8 +146,13 @@ def _write_results(course: Course, rows: "list[Row]", gradebook: Any) -> None:
 @_DIR
 @click.argument("sheet", type=_FILE)
 @_ASSIGNMENT
-@click.option("--column", help="For Canvas: the heading of the assignment's column.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--column", help="The heading of the assignment's column in Canvas's gradebook.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the copy. The default is the sheet's name with -graded added.",
+)
 def export(
     folder: Path, sheet: Path, assignment: str | None, column: str | None, output: Path | None
 ) -> None:
@@ -148,7 +164,10 @@ def export(
     found = batch.submissions(course)[0]
     names = [course.assignment(assignment)] if assignment else sorted({s.assignment for s in found})
     if len(names) > 1:
-        raise CourseError(f"Say which with --assignment: {', '.join(names)}.")
+        raise CourseError(
+            "There is work for several assignments. Say which with --assignment: "
+            f"{', '.join(names)}."
+        )
     found = [submission for submission in found if submission.assignment in names]
     if not found or not all(map(batch.is_current, found)):
         raise CourseError("There are no grades, or they are out of date. Run `mrlab course grade`.")

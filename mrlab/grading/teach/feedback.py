@@ -68,7 +68,9 @@ def _head(row: Row) -> Sketch:
     if row.score is not None:
         sentence = [bold(f"{row.score:g} of {row.max_score:g} points")]
     if submission.status != GRADED and row.score is not None:
-        lines = [f"Your instructor marked this work by hand. The grader could not ({reason})."]
+        lines = [
+            f"Your instructor marked this work by hand. The grader could not mark it ({reason})."
+        ]
     elif submission.status != GRADED:
         lines = [f"Your work was not graded ({reason}).", advice, _NEXT]
     elif row.score is None:

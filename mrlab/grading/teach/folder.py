@@ -112,7 +112,10 @@ class Course:
                     "`mrlab course release`."
                 )
         if set(str(folder.resolve())) & set("[*?"):
-            raise CourseError(f"nbgrader cannot work in a path with [, * or ?: {folder.resolve()}")
+            raise CourseError(
+                "nbgrader cannot work in a path with [, * or ? in it. Choose another folder than "
+                f"{folder.resolve()}."
+            )
         course = cls(folder.resolve(), secrets.token_hex(16))
         skipped = shutil.ignore_patterns("__pycache__", ".*")
         shutil.copytree(course_folder("exercises"), folder / "source", ignore=skipped)

@@ -55,7 +55,10 @@ def import_zip(course: Course, path: Path, assignment: str | None) -> tuple[int,
     skipped: list[str] = []
     deliveries = _read(path, skipped)
     if not deliveries:
-        raise CourseError(f"No file in {path} is named as Canvas or Moodle name submissions.")
+        raise CourseError(
+            f"No file in {path} is named as Canvas or Moodle name submissions. Use the zip as you "
+            "downloaded it from there."
+        )
     masters = [(a, cells.read(s)) for a in course.assignments() for s in course.sources(a)]
     problems = {name.lower() for _, master in masters for name in _problems_in(master)}
     files = {}

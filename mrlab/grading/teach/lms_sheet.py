@@ -104,7 +104,10 @@ class Sheet:
             found = [n for n in columns if wanted.lstrip("0123456789") == bare[n]]
         if len(found) != 1:
             choices = "; ".join(columns.values()) or "none yet"
-            raise CourseError(f"Say with --column which is for {assignment}. There are: {choices}.")
+            raise CourseError(
+                f"Say with --column which column is for {assignment}. The sheet has these: "
+                f"{choices}."
+            )
         return found[0]
 
     def maximum(self, person: Person, column: int) -> str:

@@ -40,7 +40,7 @@ class _InSandbox:
         except BaseException as error:
             self.forget()  # it is somewhere in the middle of that request
             if isinstance(error, EndedError):
-                raise AnswerError("error", "The process that ran it has died.") from None
+                raise AnswerError("error", "The process that ran the answer has died.") from None
             raise
 
     def _ask(self, request: Message, serve: Serve | None) -> Message:

@@ -100,7 +100,7 @@ class _Release:
                     f"student's numbers. Make that edit in {cells.problem_file(path).name}, and "
                     f"undo it in the notebook. Or else delete {ROSTER.as_posix()}."
                 )
-        notes = "Edited by hand, so it no longer follows its problem"
+        notes = "This cell was edited by hand, so it is no longer updated from its problem"
         return [f"{notes}: {path.name}: {id}" for id in edited]
 
     def _check(self, content: str) -> list[str]:

@@ -47,10 +47,18 @@ def check_model(path: Path, seed: str, fingerprint: str) -> list[str]:
     if faults := [_shortfall(mark) for mark in marks if mark.score != mark.points]:
         advice = "Mend the solution or the problem."
         if (path.parent / ROSTER).exists():
-            advice += " Each student's numbers reach it in lines that end in `# of this course`."
+            advice += (
+                " To use each student's numbers, the solution must take them from the lines that "
+                "end in `# of this course`."
+            )
         raise CourseError("\n".join([f"{path.name} is not released. {advice}", *faults]))
     if unsolved := [name for name in answers if name not in solved]:
-        return [f"{path.name} has no model solution for {listed(unsolved)}, so that is unchecked."]
+        return [
+            (
+                f"{path.name} has no model solution for {listed(unsolved)}, so mrlab could not "
+                "check that full marks can be earned."
+            )
+        ]
     return []
 
 

@@ -38,7 +38,10 @@ class ReleaseFolder:
             if path.is_file() and path.read_bytes() == content:
                 continue
             if path.is_file() and self.intact(name) is None:
-                notes.append(f"{name} was not written by release. It is now {self._move(name)}.")
+                notes.append(
+                    f"{name} was in the way, and you had added or edited it. It is now "
+                    f"{self._move(name)}."
+                )
             if content is not None:
                 write_whole(path, content)
             else:

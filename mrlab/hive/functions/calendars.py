@@ -85,5 +85,7 @@ def moment_in(text: str) -> int:
 def date_text(moment: int) -> str:
     clock = clock_at(moment)
     if clock.year > 9999:  # Hive would drop the first digit
-        raise QueryError(f"This gives a date in the year {clock.year}, and dates end with 9999.")
+        raise QueryError(
+            f"This gives a date in the year {clock.year}, but the last possible year is 9999."
+        )
     return f"{clock.year:04}-{clock.month:02}-{clock.day:02}"

@@ -55,7 +55,9 @@ def _map(name: str, args: Args) -> Expr:
     if not args:
         return Const(t.map_of(STRING, STRING), "map()", {})
     if len(args) % 2 or args[0].type.is_complex:
-        raise QueryError("Write map(key, value, key, value, ...), with simple keys.")
+        raise QueryError(
+            "Write map(key, value, key, value, ...). A key cannot be an array, a map or a struct."
+        )
     keys, values = op.unified(args[::2]), op.unified(args[1::2])
 
     def made(*all: Any) -> dict[Any, Any]:

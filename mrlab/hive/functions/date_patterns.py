@@ -101,7 +101,10 @@ def _offset(text: str, at: int, part: Part) -> tuple[int, int]:
         return 0, found.end()
     if found[0].upper() not in NAMED_OFFSETS:
         known = ", ".join(NAMED_OFFSETS)
-        raise QueryError(f"The time zone {found[0]} in {text!r} is not among {known}.")
+        raise QueryError(
+            f"mrlab cannot read the time zone {found[0]} in {text!r}. The zones that it knows are "
+            f"{known}."
+        )
     return 60 * NAMED_OFFSETS[found[0].upper()], found.end()
 
 

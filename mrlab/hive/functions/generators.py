@@ -47,7 +47,9 @@ def _stack(name: str, args: Args) -> Generated:
     count_arguments(name, args, 2, math.inf)
     first, *values = args
     if not (isinstance(first, Const) and first.type in t.BITS and 0 < (first.value or 0) <= 10_000):
-        raise QueryError("Write stack(rows, value, value, ...), with from 1 to 10,000 rows.")
+        raise QueryError(
+            "Write stack(rows, value, value, ...), where rows is a number from 1 to 10,000."
+        )
     width = math.ceil(len(values) / first.value)
     values += [op.literal(None)] * (first.value * width - len(values))
     columns = [op.unified(values[place::width]) for place in range(width)]

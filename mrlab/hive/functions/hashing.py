@@ -71,7 +71,7 @@ def hashed(name: str, args: Args) -> Expr:
     count_arguments(name, args, 1, math.inf)
     for arg in args:
         if arg.type in t.INTERVALS:
-            op.refuse_type(arg, "which has no hash here.")
+            op.refuse_type(arg, "which mrlab cannot hash.")
     together = Type("struct", tuple(arg.type for arg in args))
 
     def combined(*values: Any) -> int:

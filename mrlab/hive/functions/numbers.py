@@ -26,7 +26,7 @@ def _number_type(name: str, args: Args, most: int = 1) -> Type:
 
 def _constant(expr: Expr, what: str) -> int:
     if not (isinstance(expr, Const) and expr.type in t.BITS and expr.value is not None):
-        raise QueryError(f"{what} must be a constant whole number, and {expr.text} is none.")
+        raise QueryError(f"{what} must be a constant whole number, and {expr.text} is not.")
     return int(expr.value)
 
 

@@ -25,8 +25,8 @@ ALGEBRAIC["COUNT_STAR"] = "count"
 def row_type(name: str, bag: Expr) -> Type:
     if bag.type.name != "array":
         raise QueryError(
-            f"{name} takes a bag, and {bag.text} is none. First GROUP the relation (BY a key, or "
-            f"ALL), and then write such as {name}(relation.field)."
+            f"{name} takes a bag, and {bag.text} is not one. First GROUP the relation (BY a key, "
+            f"or ALL), and then write {name}(relation.field)."
         )
     return bag.type.parts[0]
 
@@ -155,7 +155,10 @@ def _top(name: str, args: Args) -> Expr:
     count, place, bag = args
     width = len(row_type(name, bag).parts)
     if width and getattr(place, "value", None) not in range(width):
-        raise QueryError(f"Write TOP(how many, the field's number from 0 to {width - 1}, bag).")
+        raise QueryError(
+            "Write TOP(n, field, bag), where n is how many tuples to keep, and field is the "
+            f"number of the field to compare, from 0 to {width - 1}."
+        )
     return call(name, bag.type, strict(largest), [op.cast(count, INT), op.cast(place, INT), bag])
 
 

@@ -37,7 +37,7 @@ def _from_text(text: str, pattern: str | None = None, zone: str = "UTC") -> date
         form = "ISO 8601, such as 2021-03-04T10:11:12Z" if pattern is None else repr(pattern)
         raise QueryError(
             f"ToDate cannot read {text!r} as {form}. Give a pattern that fits, or first FILTER "
-            "out such rows, of which a header may be one."
+            "out such rows. This one may be the file's header."
         )
     return moment.replace(tzinfo=timezone(moment.utcoffset() or timedelta()))
 
@@ -61,7 +61,10 @@ def _months_later(moment: datetime, months: int) -> datetime:
 
 def _duration(text: str) -> list[float]:
     if not (found := _DURATION.fullmatch(text)):
-        raise QueryError(f"{text!r} is no duration. Write one such as 'P1D' or 'PT2H30M'.")
+        raise QueryError(
+            f"{text!r} is not a duration. Write one such as 'P1D' for a day, or 'PT2H30M' for two "
+            "and a half hours."
+        )
     return [float(amount or 0) for amount in found.groups()]
 
 

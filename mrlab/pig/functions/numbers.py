@@ -39,7 +39,7 @@ def _round(name: str, args: Args) -> Expr:
 def _round_to(name: str, args: Args) -> Expr:
     def to_digits(number: float, digits: int, rule: int = 6) -> Any:
         if not 0 <= rule < len(_RULES):
-            raise QueryError(f"The rounding mode of ROUND_TO is from 0 to 6, not {rule}.")
+            raise QueryError(f"The rounding mode of ROUND_TO must be from 0 to 6, not {rule}.")
         return rounded(number, digits, _RULES[rule])
 
     made = scalar(to_digits, DOUBLE, DOUBLE, INT, INT, optional=1)(name, args)

@@ -36,8 +36,9 @@ def defined(function: Callable[..., Any]) -> Function:
             is_bag = isinstance(value, list | set | Iterator)
             if value is not None and is_bag != (result.name == "array"):
                 raise RuleError(
-                    f"{name} returned {brief(value)}. A function gives a bag if, and only if, it "
-                    "is annotated `-> list`."
+                    f"{name} returned {brief(value)}, which does not fit its annotation. A "
+                    "function must be annotated `-> list` if it returns a bag, and must not be "
+                    "otherwise."
                 )
             return _as_pig(value)
 

@@ -55,8 +55,8 @@ def parts_of(pattern: str, letters: str) -> list[Part]:
             raise QueryError(f"The date pattern {pattern!r} has a quote that is never closed.")
         if found["letter"] and found["letter"] not in letters:
             raise QueryError(
-                f"The date pattern {pattern!r} cannot have the letter {found['letter']} here. "
-                f"There are {' '.join(letters)}. Put plain text in single quotes."
+                f"The date pattern {pattern!r} cannot have the letter {found['letter']} here. The "
+                f"supported letters are {' '.join(letters)}. Put plain text in single quotes."
             )
         text = found[0] if found["quoted"] is None else found["quoted"]
         parts.append(Part(text.replace("''", "'"), found["letter"] or ""))

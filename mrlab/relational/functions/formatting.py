@@ -69,8 +69,8 @@ def _written(field: re.Match[str], value: Any, type: Type) -> str:
         number = widened(value) if type == t.FLOAT else value
         return _fraction(number, f"{style}.{6 if digits is None else digits}{letter}")
     raise QueryError(
-        f"{field[0]} cannot write a value of type {type}. There are %s and %b, %d, %x and %o for "
-        "whole numbers, and %f and %e for other numbers."
+        f"{field[0]} cannot write a value of type {type}. Use %s or %b for any value, %d, %x or "
+        "%o for whole numbers, and %f or %e for other numbers."
     )
 
 

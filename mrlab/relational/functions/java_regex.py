@@ -55,7 +55,7 @@ def compiled(text: str) -> Any:
         return regex.compile("".join(_Translation(text).pieces()), regex.V1)
     except (regex.error, ValueError, OverflowError) as error:
         reason = getattr(error, "msg", error)
-        raise QueryError(f"{text!r} is no regular expression of Java's: {reason}.") from None
+        raise QueryError(f"{text!r} is not a valid regular expression in Java: {reason}.") from None
 
 
 class _Translation:

@@ -89,7 +89,10 @@ def _replacement(old: str, new: str) -> list[str | int]:
 
 def _group_number(pattern: str, number: int) -> int:
     if not 0 <= number <= compiled(pattern).groups:
-        raise QueryError(f"The pattern {pattern!r} has no group {number}. 0 is the whole match.")
+        raise QueryError(
+            f"The pattern {pattern!r} has no group {number}. Groups are numbered from 1, and 0 is "
+            "the whole match."
+        )
     return number
 
 

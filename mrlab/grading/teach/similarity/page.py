@@ -15,8 +15,8 @@ _SHOWN, _NAMED = 20, 200  # leads that are shown side by side, and that are name
 _MOST_PIECES, _MOST_LINES, _WIDEST = 12, 150, 300
 _WORTH_REPEATING = 25  # shared runs
 _CAUTION = (
-    "This is a lead, not a verdict, and it changes no mark. Students who follow the same lesson "
-    "or were allowed to work together write similar code. Read the code, and ask them."
+    "Similar code does not prove copying, and it changes no mark. Students who follow the same "
+    "lesson or were allowed to work together write similar code. Read the code, and ask them."
 )
 _METHOD = (
     "Names, constants, comments, spacing and the order of cells are ignored. So is the code that "
@@ -60,7 +60,10 @@ def _summary(lead: Lead) -> str:
     if lead.kind == SAME_STRUCTURE:
         return f"{names} have the same code, apart from names, constants, comments or order."
     part = share(lead.works[0], lead.works[-1])
-    return f"{names} share {part:.0%} of the shorter one's own code. The rarest is highlighted."
+    return (
+        f"{names} share {part:.0%} of the shorter one's own code. The shared lines that fewest "
+        "others have are highlighted."
+    )
 
 
 def _side_by_side(lead: Lead, is_open: bool) -> str:
