@@ -103,10 +103,13 @@ two_phase = mr.Pipeline(
 
 
 def nearest_in_share(number: int, point: Point, ctx: mr.Context) -> Emits:
-    share, shares = map(int, str(ctx.path).split(" of "))
-    own = list(enumerate(ctx.conf["state"]))[share::shares]  # a real task would load only these
-    if own:
-        distance, centre = min((math.dist(point, place), i) for i, place in own)
+    share, shares = str(ctx.path).split(" of ")
+    centres = ctx.conf["state"]  # a real task would load only its own share
+    candidates = []
+    for centre in range(int(share), len(centres), int(shares)):
+        candidates.append((math.dist(point, centres[centre]), centre))
+    if candidates:
+        distance, centre = min(candidates)
         yield number, (distance, centre, point)
 
 
