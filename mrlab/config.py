@@ -212,7 +212,7 @@ class Config(Mapping[str, Any]):
         match = _SIZE.fullmatch(str(value).strip().lower())
         number = int(match[1]) * 1024 ** " kmgt".index(match[2] or " ") if match else None
         if number is None or (least is not None and number < least):
-            floor = "" if least is None else f" from {least} up"
+            floor = "" if least is None else f" of at least {least}"
             raise JobError(f"{name} must be a whole number{floor}, not {brief(value)}.")
         return int(number)
 

@@ -76,7 +76,7 @@ class Iteration(PipelineRun):
 
 
 class NotConvergedError(MapReduceError):
-    """The cap on rounds was reached. `.iteration` holds the rounds that ran.
+    """The loop reached `max_rounds`. `.iteration` holds the rounds that ran.
 
     >>> import mrlab as mr
     >>> grow = mr.Job(mapper=lambda name, n: [(name, n + 1)])
@@ -100,15 +100,18 @@ def iterate(
     max_rounds: int = 50,
     **options: Any,
 ) -> Iteration:
-    """Run a job again and again.
+    """Run a job again and again. Each run is called a round.
 
-    Without `state`, each round reads the output of the one before. With it, every round reads
-    `input`, and tasks find the state in `ctx.conf["state"]` (or `job` is a function that makes
-    the job from it). `update(state, run)` gives the next state; by default, `dict(run.output)`.
-    With `chain=True` there is both: a state, and each round's output as the next one's input.
+    Without `state`, each round reads the output of the one before.
 
-    It stops after so many `rounds`, when `until(round)` is true, or else when a round changes
-    nothing. Past `max_rounds` it raises. Other keywords go to `run`.
+    With `state`, every round reads `input`, and tasks find the state in `ctx.conf["state"]`.
+    `job` may also be a function that makes a job from the state. `update(state, run)` returns the
+    next state, which by default is `dict(run.output)`. With `chain=True`, there is a state and each
+    round also reads the output of the one before.
+
+    The loop stops after the given number of `rounds`, or when `until(round)` is true. Without
+    either, it stops when a round changes nothing. If it has not stopped after `max_rounds`, it
+    raises `NotConvergedError`. Other keywords are passed to `run`.
 
     >>> import mrlab as mr
     >>> def halve(name, number):

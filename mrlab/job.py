@@ -24,22 +24,27 @@ from mrlab.submit.submission import Submission
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Job:
-    """A MapReduce job. A missing mapper or reducer passes its pairs on unchanged.
+    """A MapReduce job is a mapper, a reducer and their settings.
 
-    mapper(key, value), combiner(key, values), reducer(key, values): generator functions, with
-        an optional third parameter `ctx`, or subclasses of `Mapper` and `Reducer`.
-    partitioner(key, value, reducers): the number of the reducer for a pair.
-    sort_key(key), group_key(key): what keys are sorted by, and what one reduce call's share.
-    reducers: how many; 0 makes a map-only job.
-    conf: Hadoop's properties, and your own.
+    A missing mapper or reducer passes its pairs on unchanged.
+
+    mapper(key, value), combiner(key, values), reducer(key, values): functions that yield pairs,
+        with an optional third parameter `ctx`, or subclasses of `Mapper` and `Reducer`.
+    partitioner(key, value, reducers): returns the number of the reducer that gets a pair.
+    sort_key(key): returns what the keys are sorted by.
+    group_key(key): keys for which this returns the same value go to one call of the reducer.
+    reducers: the number of reduce tasks. 0 makes a map-only job.
+    conf: a dict of Hadoop's properties and your own.
     cache: files for `ctx.cache`, as a list of paths or a dict of names and paths. A name
         may also stand for an earlier run, which tasks read with `ctx.cache.pairs(name)`.
-    input_format: what reads a plain path or `mr.text`, such as `mr.CsvInput`. By default, lines.
-    may_vary, total_order: for `mr.check`, what may differ between right answers ("ties",
-        "sample", "list order", "per partition"), and whether the order across parts matters.
-    allow_writes: whether views and `mr.check` may repeat what the steps do outside their task,
-        such as writing a file, when they run the job again.
-    protocols: set by `mr.from_mrjob`, whose steps emit encoded pairs. It decodes them to be shown.
+    input_format: the format that reads a plain path or `mr.text`, such as `mr.CsvInput`. By
+        default, each line is a record.
+    may_vary: tells `mr.check` what may differ between right answers: "ties", "sample",
+        "list order" or "per partition".
+    total_order: tells `mr.check` that the order of the output matters across all parts.
+    allow_writes: views and `mr.check` run the job again. True lets the steps repeat their side
+        effects, such as writing a file, in those runs.
+    protocols: set by `mr.from_mrjob`, whose steps emit encoded pairs, for views to decode them.
 
     >>> import mrlab as mr
     >>> def words(offset, line):
@@ -145,15 +150,17 @@ class Job:
         backend: Any = None,
         **unknown: Any,
     ) -> Run:
-        """Run the job. These keywords beat the job's own, which beat `conf`.
+        """Run the job and return a `Run`.
+
+        These keywords override the job's own settings, which in turn override `conf`.
 
         input: a path, glob or folder, `mr.text`, `mr.records`, a format, a DataFrame, an earlier
             run, or a list of these.
-        splits, split_size: how many map tasks, or how many bytes for each.
-        output, output_format, overwrite: a folder for part files, as "text", "sequence",
-            "json", "csv" or "parquet".
-        schedule: the choices that a cluster is free to make.
-        trace: how many records to trace; False for none, "all" for every one.
+        splits, split_size: the number of map tasks, or the number of bytes for each.
+        output: a folder for the part files. `overwrite=True` replaces an earlier job's output.
+        output_format: "text", "sequence", "json", "csv" or "parquet".
+        schedule: an `mr.Schedule`, which fixes the choices that a cluster is free to make.
+        trace: how many records to trace for the views. False traces none, and "all" every one.
         workers: how many processes run the tasks, or "all" for one per core.
         backend: "spark", the address of a Spark master, a SparkSession, or an `mr.Cluster`.
         """

@@ -113,8 +113,8 @@ class Pipeline:
     def run(self, input: Any, **options: Any) -> PipelineRun:
         """Run the jobs in turn. This takes the keywords of `Job.run`.
 
-        `splits` and `split_size` are for the first job and the output ones for the last. The
-        others are for all, except that `reducers` leaves alone a job that sets its own.
+        `splits` and `split_size` apply to the first job, and the keywords for output to the last.
+        The others apply to every job, but `reducers` does not change a job that sets its own.
         """
         with EngineFramesHidden():
             inputs = input_formats(input, self.jobs[0].input_format)

@@ -56,7 +56,7 @@ class Run(Shown):
 
     @cached_property
     def output(self) -> Pairs:
-        """All the pairs, part after part. Large output is read from disk as it is needed."""
+        """The pairs of all parts, in order. Large output is read from disk as it is needed."""
         return Pairs([block for part in self.parts for block in part.blocks])
 
     @cached_property
@@ -118,7 +118,7 @@ class Run(Shown):
     def predict(
         self, figure: Figure = REDUCE_INPUT_RECORDS, question: str | None = None
     ) -> Prediction:
-        """Ask the reader for a counter, or for a function of the trace, and mark the guess.
+        """Ask the reader to guess a counter or a function of the trace, and check the guess.
 
         >>> import mrlab as mr
         >>> print(mr.Job().run(mr.text("a\\nb\\n")).predict("Map input records"))

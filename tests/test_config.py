@@ -52,9 +52,9 @@ def test_a_task_cannot_pass_data_on_through_conf():
     [
         ({"mapreduce.job.reducers": 2}, "Did you mean 'mapreduce.job.reduces'"),
         ({"mrlab.record.max": 2}, "no property"),
-        ({"mapreduce.job.reduces": "two"}, "whole number from 0 up, not 'two'"),
-        ({"io.sort.mb": 0}, "from 1 up"),
-        ({"io.sort.factor": 1}, "from 2 up"),
+        ({"mapreduce.job.reduces": "two"}, "whole number of at least 0, not 'two'"),
+        ({"io.sort.mb": 0}, "of at least 1"),
+        ({"io.sort.factor": 1}, "of at least 2"),
         ({"io.sort.spill.percent": 80}, "at most 1"),
         ({"mapreduce.map.output.compress": "yes"}, "true or false"),
         (

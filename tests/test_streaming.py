@@ -241,4 +241,4 @@ def test_views_and_lineage_by_task():
     assert "$ map.py" in str(run.show().model())
     why = run.why("cat")
     assert not why.exact and {str(pair.task) for pair in why.pairs} == {"map 0"}
-    assert "lineage is per task" in why.notes[0] and "2 lines" in str(why)
+    assert "cannot tell which line" in why.notes[0] and "2 lines" in str(why)

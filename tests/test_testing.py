@@ -25,7 +25,8 @@ def test_a_mismatch_is_an_assertion_error_with_a_diff():
     with pytest.raises(AssertionError) as caught:
         driver.with_counter("Map output records", 3).run_test()
     assert str(caught.value).splitlines() == [
-        "The output differs: 1 missing, 1 unexpected. Below, - marks an expected pair and + an actual one.",
+        "The output differs: 1 missing, 1 unexpected. "
+        "Below, - marks an expected pair and + an actual one.",
         "  ('a', 1)",
         "- ('b', 2)",
         "+ ('b', 1)",

@@ -35,17 +35,18 @@ def check(
     seed: int = 0,
     allow_writes: bool = False,
 ) -> "Report":
-    """Run a job under many legal schedules, and report where its answer changes.
+    """Run a job in many ways that a cluster might, and report where its answer changes.
 
     job: a job, a pipeline, or a driver, which is a function that takes the input and runs jobs.
     expected: the right pairs, or a function that says whether an output is right. For a
-        driver, it stands for what the driver returns.
+        driver, it is compared with what the driver returns.
     may_vary, total_order: as for `mr.Job`, in addition to what the job says.
-    tolerance: a relative difference up to which floats are the same. Without it, they may differ
+    tolerance: a relative difference up to which floats count as equal. Without it, they may differ
         only by what their rounding explains.
-    budget: of larger input, the schedules are tried on a sample of this many records. None tries
-        them on all of it.
-    allow_writes: whether steps may write outside their task, in each of the dozens of runs.
+    budget: the most records to check. From larger input, a sample of this size is taken. None
+        checks all of the input.
+    allow_writes: whether steps may have side effects, such as writing a file, in each of the
+        dozens of runs.
 
     >>> import mrlab as mr
     >>> def mean(city, readings):

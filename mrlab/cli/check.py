@@ -18,9 +18,10 @@ from mrlab.errors import JobError
 if TYPE_CHECKING:
     from mrlab.checker.report import Report
 
-_EXIT_CODES = """\b
-Exit codes: 0 no finding; 1 at least one finding; 2 the command or the job is wrong;
-3 the input cannot be read; 130 interrupted."""
+_EXIT_CODES = (
+    "\nThe exit code is 0 if nothing was found, 1 if there is a finding, 2 if the command\nor "
+    "the job is wrong, 3 if the input cannot be read, and 130 after an interrupt."
+)
 
 # The report names the keywords of Python. Here, they are options.
 _AS_OPTIONS = {
@@ -36,12 +37,27 @@ _AS_OPTIONS = {
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @generic_options
 @input_options
-@click.option("--may-vary", multiple=True, metavar="WHAT", help="Such as ties, or sample.")
-@click.option("--total-order", is_flag=True, help="The order across parts matters.")
-@click.option("--tolerance", type=float, help="Floats this close, relatively, are the same.")
-@click.option("--budget", default=checker.BUDGET, help="Records in the sample; 0 for all.")
-@click.option("--seed", default=0, help="Chooses the schedules.")
-@click.option("--allow-writes", is_flag=True, help="Let steps write outside their task.")
+@click.option(
+    "--may-vary",
+    multiple=True,
+    metavar="WHAT",
+    help="Say what may differ between answers: ties, sample, 'list order' or 'per partition'.",
+)
+@click.option(
+    "--total-order", is_flag=True, help="Require the output to be sorted across all part files."
+)
+@click.option("--tolerance", type=float, help="Let floats differ by this fraction.")
+@click.option(
+    "--budget",
+    default=checker.BUDGET,
+    help="Check a sample of this many records. 0 checks all of them.",
+)
+@click.option("--seed", default=0, help="Seed the random choice of ways to run the job.")
+@click.option(
+    "--allow-writes",
+    is_flag=True,
+    help="Let the job write files or use the network in each of the many runs.",
+)
 def check(name: str, inputs: tuple[str, ...], **options: Any) -> None:
     """Find out whether a job would give another answer on a cluster.
 
@@ -51,12 +67,14 @@ def check(name: str, inputs: tuple[str, ...], **options: Any) -> None:
     with reporting():
         generic = Generic.among(options)
         if generic.backend:
-            raise JobError("The checker runs its schedules on this machine. Leave out -jt.")
+            raise JobError("The checker always runs the job on this machine. Leave out -jt.")
         job, paths, definition = job_and_paths(name, inputs, generic, is_job_or_driver)
         job, input = input_of(job, paths, generic, options)
         if inspect.isfunction(job):
             if generic.cache:
-                raise JobError("A driver gives its jobs their files itself. Leave out -files.")
+                raise JobError(
+                    "A driver passes files to its jobs itself, with cache=. Leave out -files."
+                )
             options["conf"] = generic.conf.given or None
         options["budget"] = options["budget"] or None
         options["may_vary"] = list(options["may_vary"]) or None

@@ -22,12 +22,21 @@ from mrlab.submit.cache import AsFile, cache_entries
 PAIRS: dict[str, Any] = {"multiple": True, "metavar": "NAME=VALUE"}
 _OPTIONS = [
     click.option("-D", "defined", **PAIRS, help="Set a property."),
-    click.option("-conf", "conf_files", multiple=True, metavar="XML", help="Read properties."),
-    click.option("-fs", metavar="URL", help="The file system of paths that name none."),
-    click.option("-jt", metavar="WHERE", help="local, spark, or spark://host:port."),
-    click.option("-files", multiple=True, metavar="A,B", help="Put files in the cache."),
-    click.option("-archives", multiple=True, metavar="A,B", help="Unpack archives in the cache."),
-    click.option("-libjars", multiple=True, metavar="A,B", help="Folders or zips to import from."),
+    click.option(
+        "-conf", "conf_files", multiple=True, metavar="XML", help="Read properties from a file."
+    ),
+    click.option("-fs", metavar="URL", help="Use this file system for paths that do not name one."),
+    click.option("-jt", metavar="WHERE", help="Run on local, spark or spark://host:port."),
+    click.option("-files", multiple=True, metavar="A,B", help="Give these files to every task."),
+    click.option(
+        "-archives", multiple=True, metavar="A,B", help="Unpack these archives for every task."
+    ),
+    click.option(
+        "-libjars",
+        multiple=True,
+        metavar="A,B",
+        help="Import modules from these folders or zip files.",
+    ),
 ]
 
 
@@ -69,7 +78,10 @@ def _known(word: str, options: Iterable[str]) -> str:
     if name in options:
         return name
     if word[0] != "-":
-        raise click.UsageError(f"{word} begins with a long dash, as on a slide. Type a hyphen.")
+        raise click.UsageError(
+            f"{word} begins with a long dash, which often happens in copied text. Type a hyphen "
+            "instead."
+        )
     raise click.UsageError(f"There is no option {name}.{suggestion(name, options)}")
 
 
@@ -127,7 +139,8 @@ class Generic:
         for path in comma_separated(self.libjars):
             if path.lower().endswith(".jar"):
                 raise JobError(
-                    f"{path} is Java's. -libjars takes folders and zips of Python modules."
+                    f"{path} is a Java library, which mrlab cannot use. -libjars takes folders "
+                    "and zips of Python modules."
                 )
             if not os.path.exists(path):
                 raise JobError(f"-libjars names {path}, which does not exist.")

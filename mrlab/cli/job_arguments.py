@@ -41,10 +41,16 @@ FORMATS: dict[str, Any] = {
     "pattern": PatternInput,
 }
 _OPTIONS = [
-    click.option("--input-format", metavar="NAME", help=f"{', '.join(FORMATS)}, or MODULE:CLASS."),
-    click.option("--input-option", **PAIRS, help="For the input format."),
-    click.option("--encoding", help="Of the input, if not UTF-8."),
-    click.option("--errors", help="What to do with bad bytes, such as surrogateescape."),
+    click.option(
+        "--input-format",
+        metavar="NAME",
+        help=f"Read the input as {', '.join(FORMATS)}, or with your own MODULE:CLASS.",
+    ),
+    click.option("--input-option", **PAIRS, help="Pass an option to the input format."),
+    click.option("--encoding", help="Name the input's encoding, if it is not UTF-8."),
+    click.option(
+        "--errors", help="Say how to treat bytes that cannot be decoded, such as surrogateescape."
+    ),
     click.option("--header", is_flag=True, help="Skip the first line of each file."),
 ]
 input_options = partial(with_options, _OPTIONS)
@@ -152,7 +158,9 @@ def _format(name: str) -> Any:
         return found(name, inspect.isclass, "format")
     if name.lower() in FORMATS:
         return FORMATS[name.lower()]
-    raise JobError(f"--input-format is one of {', '.join(FORMATS)}, or MODULE:CLASS, not {name}.")
+    raise JobError(
+        f"--input-format must be one of {', '.join(FORMATS)}, or MODULE:CLASS, not {name}."
+    )
 
 
 def _input(kind: Any, paths: list[str], reading: dict[str, Any]) -> Any:
@@ -167,7 +175,7 @@ def _input(kind: Any, paths: list[str], reading: dict[str, Any]) -> Any:
 def _configured(job: Job, generic: Generic) -> Job:
     """A job's `conf` holds defaults, which -D beats. Its keywords are the driver's, and beat -D."""
     if job.reducers is not None and generic.conf.is_set(config.REDUCES):
-        note = f"The job's code says reducers={job.reducers}, which beats -D, as in Hadoop."
+        note = f"The job's code says reducers={job.reducers}, which overrides -D, as in Hadoop."
         click.echo(note, err=True)
     own = {
         name: _like(value, name, generic.conf)
@@ -185,7 +193,9 @@ def _like(default: Any, name: str, conf: Config) -> Any:
         return conf.given[name]
     kind = type(default)
     if kind not in readers:
-        raise JobError(f"-D gives text or a number, and the job's {name} is a {kind.__name__}.")
+        raise JobError(
+            f"-D can set only text or a number, but the job's {name} is a {kind.__name__}."
+        )
     if kind is int and re.search("[.eE]", conf[name]):
         kind = float
     return readers[kind](name)

@@ -51,7 +51,7 @@ def found_with_name(name: str, is_wanted: Callable[[Any], bool], what: str) -> t
     hint = suggestion(attribute, candidates) or f" It has {', '.join(likely) or 'none'}."
     if attribute:
         raise JobError(f"{place} has no {what} {attribute!r}.{hint}")
-    raise JobError(f"Name the {what}: {place}:NAME.{hint}")
+    raise JobError(f"Name the {what} to use, as in {place}:NAME.{hint}")
 
 
 def _likely(module: ModuleType, candidates: dict[str, Any]) -> list[str]:

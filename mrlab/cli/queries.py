@@ -18,11 +18,11 @@ from mrlab.relational.session import HEADER, Session, read_script
 from mrlab.writables.types import utf8
 
 _OPTIONS = [
-    click.option("-f", "file", type=FILE, help="The script."),
-    click.option("-e", "text", metavar="STATEMENTS", help="The script itself."),
+    click.option("-f", "file", type=FILE, help="Run the script in this file."),
+    click.option("-e", "text", metavar="STATEMENTS", help="Run these statements."),
     click.option("-D", "--hiveconf", "defined", **PAIRS, help="Set a property."),
     click.option(
-        "-p", "-param", "--hivevar", "variables", **PAIRS, help="A variable for the script."
+        "-p", "-param", "--hivevar", "variables", **PAIRS, help="Set a variable for the script."
     ),
     workers_option,
     html_option,
@@ -50,7 +50,9 @@ def hive(warehouse: str, **options: Any) -> None:
 @_shared
 @click.argument("script", required=False, type=FILE)
 @click.option("-x", type=click.Choice(["local", "mapreduce"]), expose_value=False, hidden=True)
-@click.option("--functions", metavar="MODULE", help="A Python file with the functions for DEFINE.")
+@click.option(
+    "--functions", metavar="MODULE", help="Load the functions for DEFINE from this Python file."
+)
 def pig(script: Path | None, file: Path | None, functions: str | None, **options: Any) -> None:
     """Run a script of Pig Latin."""
     from mrlab.pig.grunt import Grunt

@@ -16,9 +16,11 @@ from mrlab.cli.generic import Generic, with_options
 from mrlab.errors import InputError, JobError, MapReduceError, OutputError, StepError
 from mrlab.formats.files import without_password
 
-EXIT_CODES = """\b
-Exit codes: 0 done; 1 a task failed; 2 the command or the job is wrong;
-3 the input cannot be read; 4 the output cannot be written; 130 interrupted."""
+EXIT_CODES = (
+    "\nThe exit code is 0 on success, 1 if a task failed, 2 if the command or the job is\nwrong, "
+    "3 if the input cannot be read, 4 if the output cannot be written, and 130\nafter an "
+    "interrupt."
+)
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 _CODES = {JobError: 2, InputError: 3, OutputError: 4}
@@ -37,7 +39,7 @@ _AS_OPTIONS = {
 
 def _page(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".html", ".htm"):
-        raise click.BadParameter("the name of a saved page ends in .html.")
+        raise click.BadParameter("the name of a saved page must end in .html.")
     return path
 
 
@@ -46,12 +48,14 @@ def _workers(ctx: click.Context, parameter: click.Parameter, text: str | None) -
 
 
 workers_option = click.option(
-    "--workers", metavar="N|all", callback=_workers, help="Run tasks in processes."
+    "--workers", metavar="N|all", callback=_workers, help="Run the tasks in this many processes."
 )
-html_option = click.option("--html", type=FILE, callback=_page, help="Save the views as a page.")
+html_option = click.option(
+    "--html", type=FILE, callback=_page, help="Save the views as an HTML page."
+)
 _OPTIONS = [
     workers_option,
-    click.option("--splits", type=int, help="How many map tasks."),
+    click.option("--splits", type=int, help="Use this many map tasks."),
     click.option("--overwrite", is_flag=True, help="Replace an earlier job's output."),
     html_option,
 ]

@@ -64,23 +64,32 @@ def _several(*names: str, **settings: Any) -> _Decorator:
 
 
 @click.command(cls=StreamingCommand, epilog=EXIT_CODES)
-@_several("-input", "inputs", required=True, help="Files, folders or globs.")
-@_once("-output", required=True, metavar="DIR", help="A folder that does not exist yet.")
+@_several("-input", "inputs", required=True, help="Read these files, folders or globs.")
+@_once("-output", required=True, metavar="DIR", help="Write to this new folder.")
 @_once("-mapper", metavar="COMMAND")
-@_once("-reducer", metavar="COMMAND", help="Or aggregate, or NONE.")
+@_once("-reducer", metavar="COMMAND", help="Give a command, aggregate or NONE.")
 @_once("-combiner", metavar="COMMAND")
-@_once("-numReduceTasks", "reducers", type=click.IntRange(0), help="0 for a map-only job.")
-@_once("-partitioner", metavar="CLASS", help=f"Such as {_LIB}KeyFieldBasedPartitioner.")
-@click.option("-cmdenv", **PAIRS, help="A variable for the scripts.")
+@_once(
+    "-numReduceTasks",
+    "reducers",
+    type=click.IntRange(0),
+    help="Use this many reducers. 0 makes a map-only job.",
+)
+@_once("-partitioner", metavar="CLASS", help=f"Use a class such as {_LIB}KeyFieldBasedPartitioner.")
+@click.option("-cmdenv", **PAIRS, help="Set an environment variable for the scripts.")
 @_once("-inputformat", metavar="CLASS")
-@_once("-inputreader", metavar="SPEC", help="StreamXmlRecordReader,begin=TEXT,end=TEXT")
+@_once(
+    "-inputreader", metavar="SPEC", help="Read XML with StreamXmlRecordReader,begin=TEXT,end=TEXT."
+)
 @_once("-outputformat", metavar="CLASS")
 @click.option("-lazyOutput", "lazy", is_flag=True, help="Write no file for an empty part.")
-@_once("-io", metavar="KIND", help="text, or keyonlytext.")
-@_several("-file", help="An older form of -files.")
-@_several("-cacheFile", "cache_files", help="An older form of -files, as PATH#NAME.")
-@_several("-cacheArchive", "cache_archives", help="The older form of -archives, as PATH#NAME.")
-@click.option("-jobconf", **PAIRS, help="The older form of -D.")
+@_once("-io", metavar="KIND", help="Choose text or keyonlytext.")
+@_several("-file", help="This is an older form of -files.")
+@_several("-cacheFile", "cache_files", help="This is an older form of -files, as PATH#NAME.")
+@_several(
+    "-cacheArchive", "cache_archives", help="This is an older form of -archives, as PATH#NAME."
+)
+@click.option("-jobconf", **PAIRS, help="This is an older form of -D.")
 @click.option("-verbose", "-debug", is_flag=True, expose_value=False, hidden=True)
 @click.help_option("--help", "-help", "-info")
 @generic_options

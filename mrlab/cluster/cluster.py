@@ -26,15 +26,18 @@ _CHANGEABLE = [field.name for field in dataclasses.fields(Settings) if field.nam
 
 
 class Cluster(Shown):
-    """A cluster is a model, for `backend=`. Its time is simulated, but its attempts really run.
+    """A simulated cluster, to pass as `backend=`. Its time is simulated, but its tasks really run.
 
-    nodes, racks, slots: each node runs so many map tasks at once, and as many reduce tasks.
-    block_size, replication: for the files that are written to its HDFS.
+    nodes, racks: the number of machines, and of racks that hold them.
+    slots: how many map tasks a node runs at once. It runs as many reduce tasks.
+    block_size, replication: the size and the number of copies of each block in its HDFS.
     faults: what goes wrong in each job, such as "kill node 2 at 30 s".
-    failure_rate, seed: each attempt's chance to fail. The seed also places the blocks.
-    backups: whether a straggler gets a second attempt.
-    heartbeat, timeout: seconds between a node's reports, and of silence until it counts as dead.
-    costs: an `mr.Costs`.
+    failure_rate: the chance that an attempt at a task fails.
+    seed: decides which attempts fail, and where the blocks are placed.
+    backups: whether an unusually slow task (a straggler) gets a second attempt.
+    heartbeat: the seconds between a node's reports to the master.
+    timeout: the seconds without a report after which a node counts as dead.
+    costs: an `mr.Costs`, which sets the simulated speeds.
 
     >>> import mrlab as mr
     >>> cluster = mr.Cluster(nodes=4, faults="fail map 0")

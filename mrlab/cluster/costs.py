@@ -18,11 +18,13 @@ _HANDLED = (
 
 @dataclass(frozen=True, kw_only=True)
 class Costs:
-    """Costs set the simulated speeds. They are slow, so that kilobytes take as long as a block.
+    """Costs set the speeds of a simulated cluster.
 
-    start: seconds to start an attempt.
+    The defaults are slow on purpose, so that a few kilobytes take as long as a real block would.
+
+    start: the seconds that it takes to start an attempt.
     record: seconds for each record that a step reads, and each that a mapper or reducer emits.
-    disk, rack, remote: bytes a second from the node's own disk, from its rack, and from another.
+    disk, rack, remote: bytes per second from the node's own disk, its rack, and another rack.
 
     >>> import mrlab as mr
     >>> cluster = mr.Cluster(costs=mr.Costs(start=10, record=0, disk=float("inf")))

@@ -66,7 +66,10 @@ def _fault(phrase: str, topology: Topology) -> Fault:
     match = next(filter(None, (re.fullmatch(each, words) for each in _PATTERNS.values())), None)
     if match is None:
         examples = ", ".join(f'"{each}"' for each in _PATTERNS)
-        raise JobError(f"Cannot read the fault {brief(phrase.strip())}. Write such as {examples}.")
+        raise JobError(
+            f"Cannot read the fault {brief(phrase.strip())}. Write it like one of these: "
+            f"{examples}."
+        )
     found = match.groupdict()
     fault = Fault(
         found["verb"],

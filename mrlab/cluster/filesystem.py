@@ -114,7 +114,9 @@ class Hdfs(fsspec.AbstractFileSystem):  # type: ignore[misc]
         if mode == "xb" and self.exists(path):
             raise FileExistsError(errno.EEXIST, "File exists", path)
         if mode not in ("wb", "xb"):
-            raise OSError(errno.EINVAL, "A file of this HDFS is written once, and whole", path)
+            raise OSError(
+                errno.EINVAL, "A file in this HDFS can only be written whole, not changed", path
+            )
         self.makedirs(posixpath.dirname(path), exist_ok=True)
         self.namenode.admit(path, 0)
         return _Writer(self.namenode, path)

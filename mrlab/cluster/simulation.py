@@ -68,10 +68,11 @@ class Simulation:
             )
         if tasks and tasks[0].plan.schedule.retries:
             raise JobError(
-                "On a cluster, its faults decide the retries. Leave them out of the schedule."
+                "On an mr.Cluster, the cluster's faults decide which tasks are retried. Leave "
+                "retries out of the schedule."
             )
         if len(self._down) == len(self._machines.nodes):
-            raise JobFailedError("No node is alive. Revive one.")
+            raise JobFailedError("No node is alive. Bring one back with cluster.revive(...).")
 
     def _state(self, function: Callable[[Any], Any], task: Any) -> TaskState:
         shares = self._machines.shares_of(task.split) if task.id.kind == "map" else []

@@ -6,14 +6,14 @@ from typing import Any
 
 
 class MapReduceError(Exception):
-    """Base of every error that mrlab raises on purpose.
+    """This is the base class of every error that mrlab raises on purpose.
 
     >>> import mrlab as mr
     >>> try:
     ...     mr.Job(reducers=-1)
     ... except mr.MapReduceError as error:
     ...     print(error)
-    reducers must be a whole number from 0 up, not -1.
+    reducers must be a whole number of at least 0, not -1.
     """
 
     timeline: Any = None  # if it ended a job on the simulated cluster
@@ -89,7 +89,7 @@ class WorkerError(MapReduceError):
 
 
 class JobFailedError(MapReduceError):
-    """The simulated cluster gave the job up. `.timeline` shows what happened.
+    """The job failed on the simulated cluster. `.timeline` shows what happened.
 
     >>> import mrlab as mr
     >>> mr.Job().run(mr.text("a"), backend=mr.Cluster(faults="fail map 0 4 times"))
@@ -137,7 +137,7 @@ class OutputError(MapReduceError):
 
 
 class DataError(MapReduceError):
-    """A course data set cannot be had.
+    """A course data set cannot be found or downloaded.
 
     >>> import mrlab as mr
     >>> mr.datasets.file("moby-dick.txt")

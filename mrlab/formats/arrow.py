@@ -15,8 +15,8 @@ def arrow() -> Any:
         import pyarrow.parquet
     except ImportError:
         raise JobError(
-            "Parquet needs pyarrow, on every machine that runs tasks. It is the extra `parquet`. "
-            'In mrlab\'s folder: pip install ".[parquet]"'
+            "Parquet needs pyarrow, on every machine that runs tasks. It is in the extra "
+            '`parquet`. In mrlab\'s folder, run: pip install ".[parquet]"'
         ) from None
     return pyarrow
 

@@ -19,11 +19,13 @@ from mrlab.formats.store import Part
 
 
 class InputFormat:
-    """An input format makes records of files. Subclass it and write `read` to make your own.
+    """An input format turns files into records. To make your own, subclass it and write `read`.
 
-    `source.lines()` gives the (offset, line) pairs that belong to the split. A format that sets
-    `splittable = False` gets each file whole, and can take its bytes from `source.open()`. So can
-    one that sets it to True, and itself keeps to `source.start` and `source.end`.
+    In `read`, `source.lines()` gives the (offset, line) pairs that belong to the split.
+
+    A format that sets `splittable = False` gets each file whole, and can read its bytes from
+    `source.open()`. A format that sets it to True may also call `source.open()`, but must then
+    read only the records between `source.start` and `source.end`.
 
     >>> import mrlab as mr
     >>> class Prices(mr.InputFormat):
@@ -85,7 +87,7 @@ class InputFormat:
         return [Split((piece,), self) for f in files for piece in self._cut(f, sizes[f.block_size])]
 
     def aligned(self, splits: list[Split], conf: Config) -> list[Split]:
-        """Move the cuts, for a format whose reader cannot find a record from just anywhere."""
+        """Move the split boundaries, for a format that cannot start reading at any byte."""
         return splits
 
     def can_cut(self, file: File) -> bool:

@@ -80,7 +80,9 @@ class Column:
         if self.given and not as_spelt(cell, self.given):
             swapped = re.sub("%[dm]", lambda code: "%m" if code[0] == "%d" else "%d", self.given)
             if as_spelt(cell, swapped):
-                raise AmbiguousCellError(f"{cell!r} has day and month the other way than dates=.")
+                raise AmbiguousCellError(
+                    f"{cell!r} has its day and month in the opposite order to dates=."
+                )
         return self._value(cell)
 
     def _value(self, cell: str) -> Any:
@@ -168,7 +170,7 @@ class Column:
         problem = f"could be {' or '.join(map(self._shown, found.values()))}"
         if len(found) == 1:
             problem = f"has {_WORDS[next(iter(found))]}"
-            fix = "Mend one of the two." if decision and decision.sure else fix
+            fix = "Correct one of the two." if decision and decision.sure else fix
         if decision:
             line = self.dialect.source.line_number(decision.offset)
             problem += f", and {decision.cell!r} on line {line:,} has {_WORDS[decision.convention]}"
@@ -184,9 +186,12 @@ class Column:
         if self.kind in (int, float):
             return ValueError(problem)
         if re.fullmatch(r"\d{5}(\.\d+)?", cell):
-            return ValueError(f"{problem} If a spreadsheet counted days, format them as dates.")
+            return ValueError(
+                f"{problem} If it is a spreadsheet's day number, format the column as dates and "
+                "export it again."
+            )
         fitting = [f'dates="{s}"' for s in _SHORT_DATES if as_spelt(cell, s)]
-        options = " or ".join(fitting) or "its spelling as dates="
+        options = " or ".join(fitting) or "its format as dates="
         return ValueError(f"{problem} If it is one, pass {options}.")
 
 

@@ -98,8 +98,8 @@ def _refuse_data_as_header(top: Top, row: int) -> None:
         raise top.error(
             row,
             f"this should be the header, but {next(iter(numbers.values()))} looks like data. If "
-            "the file has no header, name its columns=[...]. If this is the header, pass "
-            f"skip={top.line(row) - 1}.",
+            "the file has no header, name its columns with columns=[...]. If this is the header, "
+            f"pass skip={top.line(row) - 1}.",
         )
 
 
@@ -115,8 +115,8 @@ def _refuse_units(top: Top, row: int) -> None:
             raise top.error(
                 row,
                 f"this row has {unit!r} above a column of numbers. If it holds units, pass "
-                f"skip={top.line(row)} and the columns=[...]. If it is data, pass "
-                f"skip={top.line(row - 1) - 1}.",
+                f"skip={top.line(row)} and name the columns with columns=[...]. If it is data, "
+                f"pass skip={top.line(row - 1) - 1}.",
             )
 
 

@@ -29,16 +29,19 @@ _NO_LAYOUT = Layout(None, "auto", None, [], Row(), None)
 class CsvInput(InputFormat):
     """This format gives a record per row: (byte offset, dict of column name to value).
 
-    Each file's first rows show its separator. Empty rows and a title are skipped and counted.
+    The separator is detected from each file's first rows. Empty rows and a title above the header
+    are skipped and counted.
 
-    types: int, float, date or datetime for some columns, whose missing cells are then None. The
-        others are text. One type alone is for all columns, of a file that needs no header.
-    decimal, dates: "." or ",", and a spelling such as "%d/%m/%Y", where the file does not tell.
-    quote: the character that encloses cells, or None, where the file does not tell.
-    columns: the names, for a file that may have no header.
-    skip: the number of lines above the header, where that is not plain to see.
+    types: a dict that gives some columns the type int, float, date or datetime. Their missing
+        cells become None, and other columns stay text. A single type applies to all columns, and
+        the file then needs no header.
+    decimal: "." or ",". Pass it if the file does not show which is the decimal mark.
+    dates: a format such as "%d/%m/%Y". Pass it if the file's dates are ambiguous.
+    quote: the character that encloses cells, or None. Pass it if it cannot be detected.
+    columns: the names of the columns, for a file that may have no header.
+    skip: the number of lines above the header. Pass it if the header cannot be detected.
     total_row: whether a last row such as "Total sales" sums up the others, and is to be skipped.
-    bad_rows: "skip" counts rows of the wrong width or type, instead of failing.
+    bad_rows: "skip" skips and counts rows of the wrong width or type, instead of failing.
     pairs: True gives back the pairs that a job wrote with `output_format="csv"`.
 
     >>> import mrlab as mr
@@ -136,12 +139,12 @@ class CsvInput(InputFormat):
 
     def _bad_row(self, source: Source, start: int, problem: str) -> None:
         if not self.skips_bad_rows:
-            advice = 'Mend the row, or pass bad_rows="skip" to count such rows instead.'
+            advice = 'Correct the row, or pass bad_rows="skip" to skip and count such rows instead.'
             raise source.error(start, f"{problem} {advice}") from None
         source.skipped["bad rows"] += 1
 
     def aligned(self, splits: list[Split], conf: Config) -> list[Split]:
-        """Move the cuts between rows, since a line break inside quotes does not end a row."""
+        """Move each split boundary to the start of a row, as a quoted cell may span lines."""
         return with_cuts_moved(splits, lambda file, cuts: self._between_rows(file, cuts, conf))
 
     def _between_rows(self, file: File, cuts: list[int], conf: Config) -> Iterator[int]:
@@ -182,8 +185,8 @@ def _checked(types: Any) -> Row | type:
     kinds = types.values() if isinstance(types, Mapping) else [types]
     if not all(isinstance(kind, type) and (kind in KINDS or kind is str) for kind in kinds):
         raise JobError(
-            'types gives int, float, date, datetime or str for columns, as in {"rain": float}, '
-            f"not {brief(types)}."
+            'types must give int, float, date, datetime or str for columns, as in {"rain": '
+            f"float}}, not {brief(types)}."
         )
     if isinstance(types, Mapping):
         return Row(types)
@@ -192,7 +195,7 @@ def _checked(types: Any) -> Row | type:
 
 def _wrong_width(cells: list[str], header: Header) -> str:
     return (
-        f"this row has {len(cells)} fields, {brief(cells)}, but the table has {len(header.names)}, "
-        f"{brief(header.names)}, separated by {header.dialect.separator!r}. If the table begins "
-        "further down, pass skip= the number of lines above it."
+        f"this row has {len(cells)} fields, {brief(cells)}, but the table has "
+        f"{len(header.names)}, {brief(header.names)}, separated by {header.dialect.separator!r}. "
+        "If the table begins further down, set skip= to the number of lines above it."
     )

@@ -123,7 +123,7 @@ class Dialect:
         fix = "If quotes are ordinary characters in this file, pass quote=None."
         if self._doubts_quotes:
             line = self.source.line_number(self._quoting_since or 0)
-            fix = f"""Line {line:,} has a quoted cell. {fix} If they enclose cells, quote='"'."""
+            fix = f"Line {line:,} has a quoted cell. {fix} If they enclose cells, pass quote='\"'."
         return self.source.error(start, f"{problem} {fix}")
 
 

@@ -45,7 +45,7 @@ def is_total(source: Source, row: Fields, below: Iterable[Fields], total_row: bo
     raise source.error(
         start,
         f"{total[0]!r} may be data, or sum up the table as {others[0]!r} does. Delete the rows "
-        "that are no data, and pass total_row=False.",
+        "that are not data, and pass total_row=False.",
     )
 
 

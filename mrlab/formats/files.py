@@ -148,7 +148,9 @@ def list_files(
     """
     skipped = [] if skipped is None else skipped
     if not re.fullmatch(r"[^\n\0]+", os.fspath(path)):
-        raise InputError(f"A string given as input is a path, and this is not one. {_AS_TEXT}")
+        raise InputError(
+            f"A string given as input is taken as a path, but this one is not a path. {_AS_TEXT}"
+        )
     (fs, inner), given = locate(path), without_password(os.fspath(path))
     try:
         found = [inner] if fs.exists(inner) else _matches(fs, inner, skipped)
@@ -215,7 +217,10 @@ def _without_braces(pattern: str) -> list[str]:
 
 def _why_missing(fs: Any, inner: str, given: str, hidden: bool) -> str:
     if hidden:
-        return f"Hadoop skips names that start with _ or a dot, so {given} is no input. Rename it."
+        return (
+            f"Hadoop skips names that start with _ or a dot, so {given} would not be read. Rename "
+            "it."
+        )
     folder = _existing_folder(fs, inner)
     nearby = map(posixpath.basename, children(fs, folder) if fs.isdir(folder) else [])
     hint = suggestion(inner[len(folder) :].strip("/").split("/")[0], nearby, cutoff=0.75)
@@ -250,5 +255,8 @@ def _size(fs: Any, path: str) -> int:
     else:
         size = fs.size(path)
     if size is None:
-        raise InputError(f"{path} is not a file of known size, so it cannot be split. Copy it.")
+        raise InputError(
+            f"{path} is not a file of known size, so it cannot be split. Copy it to an ordinary "
+            "file first."
+        )
     return int(size)

@@ -112,5 +112,6 @@ def _refuse_document(source: Source) -> None:
         raise source.error(
             offset,
             "this is one JSON document, which cannot be split. JSON Lines has an object on each "
-            "line. If the file fits in memory, give pandas.read_json(path, dtype=False) instead.",
+            "line. If the file fits in memory, pass pandas.read_json(path, dtype=False) as the "
+            "input instead.",
         )

@@ -112,7 +112,10 @@ class ParquetInput(InputFormat):
                 )
         names = list(dict.fromkeys(known[name] for name in self.columns or known))
         if twice := [name for name in names if stored.count(name) > 1]:
-            raise InputError(f"{file.path} has the column {twice[0]!r} twice. Choose columns=.")
+            raise InputError(
+                f"{file.path} has the column {twice[0]!r} twice. Leave it out by listing the "
+                "others in columns=."
+            )
         return names
 
 
@@ -161,7 +164,9 @@ def _schema_in(reader: Any, file: File) -> Schema:
         raise no_schema(file)
     schema = schema_from(saved, file.path)
     if [column.name for column in schema.columns] != reader.schema_arrow.names:
-        raise InputError(f"{file.path} has other columns than the job wrote. Leave out pairs=True.")
+        raise InputError(
+            f"{file.path} does not have the columns that the job wrote. Leave out pairs=True."
+        )
     return schema
 
 

@@ -45,8 +45,8 @@ class ParquetOutput(TableOutput):
         arrow()
         if codec and codec.name not in _COMPRESSIONS:
             raise JobError(
-                f"Parquet has no {codec.name}. Set {config.OUTPUT_CODEC} to GzipCodec or "
-                "SnappyCodec."
+                f"Parquet does not support {codec.name}. Set {config.OUTPUT_CODEC} to GzipCodec "
+                "or SnappyCodec."
             )
         self.compression = _COMPRESSIONS[codec.name] if codec else "snappy"
 

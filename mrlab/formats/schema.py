@@ -142,8 +142,9 @@ def schema_beside(file: File, needed: bool) -> Schema | None:
 
 def no_schema(file: File) -> InputError:
     return InputError(
-        f"pairs=True is for the part files of an mrlab job, and {file.path} has no schema of one. "
-        "Parts in JSON and CSV need the file _part.schema beside them. Or leave out pairs=True."
+        f"pairs=True is for the part files of an mrlab job, and {file.path} has no schema from "
+        "such a job. Parts in JSON and CSV need the file _part.schema beside them. For any other "
+        "file, leave out pairs=True."
     )
 
 

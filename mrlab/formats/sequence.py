@@ -21,7 +21,7 @@ SYNC_INTERVAL = 102_400
 
 
 class SequenceInput(InputFormat):
-    """This format reads Hadoop's binary files of typed pairs. Compressed ones split too.
+    """This format reads Hadoop's binary files of typed pairs. Compressed ones can be split too.
 
     >>> import mrlab as mr, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:

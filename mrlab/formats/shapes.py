@@ -90,7 +90,7 @@ def _kind_of(value: Any) -> str:
         remedy = "Emit dataclasses.asdict(...) of it."
     elif is_array(value):
         remedy = "Emit its .tolist()."
-    raise OutputError(f"JSON, CSV and Parquet cannot give back {brief(value)}. {remedy}")
+    raise OutputError(f"JSON, CSV and Parquet cannot store {brief(value)}. {remedy}")
 
 
 def _shape_of_kind(kind: str, values: list[Any], level: int) -> Shape:

@@ -70,8 +70,8 @@ def _advice(encoding: str, description: str, given: str) -> str | None:
     if codecs.lookup(given).name == encoding:
         return None
     return (
-        f"it seems to be {description}. Name its encoding to its format, such as "
-        f'mr.TextInput: encoding="{encoding}".'
+        f"it seems to be {description}. Name its encoding in its input format, such as "
+        f'mr.TextInput, with encoding="{encoding}".'
     )
 
 

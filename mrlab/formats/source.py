@@ -254,8 +254,8 @@ class Source:
             raise self.error(
                 next(at for at, line in each if not _decodes(line, encoding)),
                 f"byte 0x{error.object[error.start]:02x} is not {self._decoding.encoding}. Name "
-                "the file's encoding to its format, such as mr.TextInput: most likely "
-                'encoding="cp1252". Or let bad bytes through with errors="surrogateescape".',
+                "the file's encoding in its input format, such as mr.TextInput. It is most likely "
+                'encoding="cp1252". To keep the bad bytes instead, pass errors="surrogateescape".',
             ) from None
 
 

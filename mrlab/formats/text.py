@@ -17,7 +17,7 @@ from mrlab.formats.splits import FileRange, Split, refuse_too_many
 
 
 class TextInput(InputFormat):
-    """This format gives a record per line: (byte offset, line). A plain path means this format.
+    """This format gives a record per line: (byte offset, line). It is the default format.
 
     >>> import mrlab as mr
     >>> mr.Job().run(mr.TextInput(mr.text("city\\noslo\\nlima\\n"), header=True)).output
@@ -29,7 +29,7 @@ class TextInput(InputFormat):
 
 
 def text(content: str | bytes | Mapping[str, str | bytes], **options: Any) -> TextInput:
-    """Use a string as a file, or a dict of names and strings as several.
+    """Use a string as an input file, or a dict of names and strings as several files.
 
     It takes the options of `TextInput`, and any other format can read it in place of paths.
 
@@ -74,7 +74,7 @@ class KeyValueInput(TextInput):
 
 
 class NLineInput(TextInput):
-    """This format reads text, with a map task for every so many `lines` (by default, one).
+    """This format reads text, and gives each map task `lines` lines (by default, one).
 
     >>> import mrlab as mr
     >>> len(mr.Job().run(mr.NLineInput(mr.text("a\\nb\\nc\\n"), lines=2)).splits)

@@ -11,7 +11,9 @@ from mrlab.writables.hashing import hash_partition
 
 
 def hash_partitioner(key: Any, value: Any, reducers: int) -> int:
-    """Take Hadoop's hash of the key, without its sign bit, modulo the reducers: the default.
+    """Return Hadoop's hash of the key, without its sign bit, modulo `reducers`.
+
+    This is the default partitioner.
 
     >>> hash_partitioner("cat", 1, 2)
     1
@@ -20,7 +22,7 @@ def hash_partitioner(key: Any, value: Any, reducers: int) -> int:
 
 
 class TotalOrderPartitioner:
-    """This gives each reducer a range of keys, so that the parts in turn are sorted as a whole.
+    """This partitioner gives each reducer a range of keys, so that the whole output is sorted.
 
     Each of the `boundaries` is the first key of a reducer after reducer 0. Without them, they
     are chosen from a seeded sample of the mapper's keys, so that the ranges are about equal.

@@ -29,7 +29,7 @@ def inverse_mapper(key: Any, value: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def token_count_mapper(key: Any, line: str) -> Iterator[tuple[str, int]]:
-    """Emit (token, 1) for each stretch between white space.
+    """Split the line at white space, and emit (token, 1) for each piece.
 
     >>> list(token_count_mapper(0, "to be"))
     [('to', 1), ('be', 1)]

@@ -98,8 +98,8 @@ def encoder(write: Write, layout: Layout) -> Encoder:
             raise _unwritable(write, key, value, error) from None
         if "\n" in line and not layout.is_final:
             raise RuleError(
-                f"{protocol_name(write)} wrote {brief(line)}, whose line break would make two "
-                "pairs of it. JSONProtocol can carry any text."
+                f"{protocol_name(write)} wrote {brief(line)}, which has a line break and would be "
+                "read back as two pairs. JSONProtocol can carry any text."
             )
         return layout.cut(line)
 

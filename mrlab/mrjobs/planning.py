@@ -65,7 +65,9 @@ def _refuse_what_needs_java(job: Any) -> None:
                 "and no Spark or jar step. Run this job with mrjob itself."
             )
         if step["mapper_raw"] and number > 1:
-            raise JobError(f"Step {number} of {name} has mapper_raw, which only the first may.")
+            raise JobError(
+                f"Step {number} of {name} has mapper_raw, but only the first step may have one."
+            )
 
 
 def _warn_of_java_formats(job: Any) -> None:

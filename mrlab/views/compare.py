@@ -41,7 +41,7 @@ def compare(*runs: Any, **named: Any) -> "Comparison":
     """
     columns = {f"run {number}": run for number, run in enumerate(runs, 1)} | named
     if not columns:
-        raise JobError("Give some runs, as in mr.compare(plain=run1, combined=run2).")
+        raise JobError("Pass the runs to compare, as in mr.compare(plain=run1, combined=run2).")
     counters, outputs = {}, {}
     for name, run in columns.items():
         if isinstance(run, Mapping):

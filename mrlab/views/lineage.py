@@ -118,19 +118,19 @@ def find_causes(
     repeats = _repeats(trace, replay, key, output)
     if not repeats:
         causes.notes.append(
-            "The job gave another result when it was run again: it is random, or it reads "
+            "The job gave a different result when it was run again: it is random, or it reads "
             f"something that has changed. This is the {'first' if known else 'second'} run."
         )
     dependent = {event.task.kind for event in replay.of(t.Dependent) if event.task}
     if "reduce" in dependent:
         causes.notes.append(
-            "The reducer keeps state or draws random numbers: given alone, this group gives "
-            "another result. So other keys may have shaped it."
+            "The reducer keeps state or draws random numbers: run on this group alone, it gives a "
+            "different result. So other keys may have affected it."
         )
     if "map" in dependent:
         causes.notes.append(
-            "The mapper keeps state or draws random numbers: given alone, one of these records "
-            "gives other pairs. So records that are not listed may have shaped this result."
+            "The mapper keeps state or draws random numbers: run on one of these records alone, "
+            "it gives different pairs. So unlisted records may have affected this result."
         )
     if repeats and not (causes.outputs or causes.calls):
         raise _unknown(key, trace)

@@ -50,7 +50,7 @@ class Prediction(View):
         self._confused_with: list[str] = []
         if callable(figure):
             if question is None:
-                raise JobError("A figure of your own needs its question=.")
+                raise JobError("To ask about a figure of your own, also pass question=.")
             self._answer, self._reason = plain(figure(trace)), ""
             if not isinstance(self._answer, int | float):
                 raise JobError(f"The figure must be a number, not {brief(self._answer)}.")

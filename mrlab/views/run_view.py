@@ -40,8 +40,8 @@ TABS: dict[str, tuple[str, Any]] = {  # name: (title, module)
 # The option of job.run that a tab's control changes.
 _CONTROLS = {"splits": "split_size", "combiner": "combiner_passes", "partitions": "reducers"}
 _NOT_REPEATED = (
-    "This job no longer repeats its first run: its variables have changed, or it is "
-    "random. Run the cell again to compare like with like."
+    "This job no longer repeats its first run: its variables have changed, or it is random. Run "
+    "the cell again for a fair comparison."
 )
 _SAVED_TIMELINES = 2**18  # bytes of input, up to which a saved page can add a fault
 

@@ -73,7 +73,9 @@ class View(ABC):
         """Write one file that needs neither Python nor a network. It holds the data it shows."""
         target = Path(path).expanduser()
         if target.suffix.lower() not in (".html", ".htm"):  # so that a slip replaces no notebook
-            raise OutputError(f"The name of a saved page ends in .html, unlike {target.name!r}.")
+            raise OutputError(
+                f"The name of a saved page must end in .html, but it is {target.name!r}."
+            )
         answers = {request: self.reply(request) for request in self.offline_requests()}
         data = json.dumps({"model": self.model(), "answers": answers}, separators=(",", ":"))
         sketch = self.sketch()

@@ -208,7 +208,7 @@ mr.Job(mapper).run(mr.text("a"), workers=1)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"workers": 0}, "from 1 up"),
+        ({"workers": 0}, "of at least 1"),
         ({"workers": "many"}, '"all"'),
         ({"workers": 10**6}, "up to 256"),
         ({"backend": "dask"}, "pass workers="),

@@ -150,7 +150,7 @@ def test_reducer_slider(view, here):
 
 def test_a_rerun_that_fails_shows_the_error(view):
     view("fixed").get_by_role("slider").press("Home")
-    expect(view("fixed").get_by_role("alert")).to_contain_text("It returned 1, but with reducers=1")
+    expect(view("fixed").get_by_role("alert")).to_contain_text("returned 1, but with reducers=1")
 
 
 def test_sort_and_group_tells_the_parts_of_a_key_apart(view):

@@ -82,7 +82,7 @@ def test_the_driver_beats_d_which_beats_conf_files_and_the_jobs_defaults(mrlab, 
     done = mrlab(
         "run jobs:one_part -D mapred.reduce.tasks=10 -fs file:/// -jt local in.txt out --overwrite"
     )
-    assert len(done.parts) == 1 and "reducers=1, which beats -D" in done.stderr
+    assert len(done.parts) == 1 and "reducers=1, which overrides -D" in done.stderr
 
 
 def test_a_pipeline_a_table_and_another_file_system(mrlab, folder):

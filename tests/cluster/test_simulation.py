@@ -282,14 +282,14 @@ def test_the_controls_run_the_job_again_and_leave_the_cluster_alone():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"nodes": 0}, "from 1 up"),
+        ({"nodes": 0}, "of at least 1"),
         ({"nodes": 10**9}, "from 1 to 200"),
         ({"nodes": 2, "racks": 3}, "racks"),
         ({"failure_rate": 10}, "from 0 to 1"),
         ({"failure_rate": float("nan")}, "from 0 to 1"),
         ({"block_size": "big"}, "block_size"),
         ({"timeout": 1}, "timeout"),
-        ({"faults": "explode node 1"}, "Write such as"),
+        ({"faults": "explode node 1"}, "Write it like one of these"),
         ({"faults": ["kill node 6 at 3 s"]}, "numbered 0 to 5"),
         ({"faults": "slow node 1 by 0.5"}, "times slower"),
         ({"backup": False}, "Did you mean 'backups'"),

@@ -97,7 +97,7 @@ def test_skipped_rows_are_counted_and_shown(capsys):
         ("a,a\n1,2\n", "line 1: the header has 'a' twice"),
         ("a,b;c\n1,2;3\n", "Say which, with separator="),
         ("Names\nfirst,last\nAda,King\n", "line 1: .*title above the header, pass skip=1"),
-        ("Weather, 2024\ncity,day,temp\nOslo,1,9\n", "line 2: .*pass skip="),
+        ("Weather, 2024\ncity,day,temp\nOslo,1,9\n", "line 2: .*set skip="),
     ],
 )
 def test_what_is_ambiguous_or_broken_is_named(text, message):

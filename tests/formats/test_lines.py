@@ -65,7 +65,7 @@ def test_splits_gives_that_many(rows, count):
 def test_splits_that_cannot_be_had_are_explained(capsys):
     run = COPY.run(mr.text({"a": "1\n", "b": "2\n", "c": "3\n"}), splits=2)
     assert len(run.splits) == 3
-    assert "splits=2 gave 3: each file has splits of its own" in capsys.readouterr().out
+    assert "splits=2 gave 3, because each file has splits of its own" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,7 @@ class Reading:
         (READERS, [datetime(2024, 1, 1), datetime(2024, 1, 1, tzinfo=UTC)], "time zone"),
         (READERS, [Reading(1)], "asdict"),
         (READERS, [np.arange(2)], "tolist"),
-        (READERS, [pd.Timestamp(1)], "cannot give back"),
+        (READERS, [pd.Timestamp(1)], "cannot store"),
         (READERS, ["fine", "\udcff"], r"pair \(1, .*not valid Unicode"),
         (READERS, [{"\udcff": 1}], "cannot hold"),
         (READERS, [json.loads("[" * 40 + "]" * 40)], "nested"),

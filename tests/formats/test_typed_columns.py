@@ -58,7 +58,7 @@ def test_one_telling_date_settles_a_column(days, spelling):
         (float, ["1", "5 kg"], {}, "line 3: in 'x', '5 kg' is not a number"),
         (int, ["1.5"], {}, "not a whole number"),
         (date, ["01/02/2024"], {}, "could be 2024-02-01 or 2024-01-02"),
-        (date, ["1/31/2024"], {"dates": "%d/%m/%Y"}, "the other way"),
+        (date, ["1/31/2024"], {"dates": "%d/%m/%Y"}, "the opposite order"),
         (date, ["45365"], {}, "spreadsheet"),
         (date, ["1/31/24"], {}, 'pass dates="%m/%d/%y"'),
         (int, ["1.000"], {}, "could be 1 or 1000"),
@@ -108,5 +108,5 @@ def test_a_typed_column_must_exist_in_some_spelling():
     assert rows("User ID,b\n1,x\n", types={"user_id": int})[0]["userId"] == 1
     with pytest.raises(mr.InputError, match="Did you mean 'rain'"):
         rows("rain,b\n1,x\n", types={"rian": int})
-    with pytest.raises(mr.JobError, match="types gives int"):
+    with pytest.raises(mr.JobError, match="types must give int"):
         rows("a\n1\n", types={"a": bool})

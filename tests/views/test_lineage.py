@@ -85,7 +85,7 @@ def test_a_job_that_does_not_repeat_is_not_exact(trace):
     tickets = itertools.count()
     for reducer in stamped, ticket:
         why = COUNT.replace(reducer=reducer).run(STORY, trace=trace).why("sat")
-        assert "another result when it was run again" in why.notes[0]
+        assert "a different result when it was run again" in why.notes[0]
 
 
 def test_a_small_run_still_answers_when_its_file_is_gone(tmp_path):

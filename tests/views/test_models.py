@@ -146,7 +146,7 @@ def test_a_mistyped_view():
 def test_a_saved_page_holds_no_markup_of_the_data_and_replaces_only_pages(tmp_path):
     page = RUNS["markup"]().save_html(tmp_path / "site/run.html").read_text(encoding="utf-8")
     assert "<img" not in page and "<!--" not in page and page.count("</script>") == 2
-    with pytest.raises(mr.OutputError, match=r"ends in \.html"):
+    with pytest.raises(mr.OutputError, match=r"must end in \.html"):
         RUNS["story"]().save_html(tmp_path / "lesson.ipynb")
 
 

@@ -73,7 +73,9 @@ def changed_mode(old: int, mode: str) -> int:
         return int(mode, 8)
     for clause in mode.split(","):
         if not (found := re.fullmatch(r"([ugoa]*)([-+=])([rwx]*)", clause)):
-            raise HdfsError(f"chmod: {mode} is no mode. Write three digits, or such as g+w.")
+            raise HdfsError(
+                f"chmod: {mode} is not a valid mode. Write three digits, or a change such as g+w."
+            )
         who = 0o777 if "a" in found[1] or not found[1] else sum(_WHO[c] for c in set(found[1]))
         bits = who & sum(_WHAT[c] for c in set(found[3]))
         old = {"+": old | bits, "-": old & ~bits, "=": old & ~who | bits}[found[2]]

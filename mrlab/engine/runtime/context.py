@@ -22,11 +22,16 @@ from mrlab.formats.store import BlockFile
 
 
 class Context:
-    """The third parameter of a step, or `self.ctx` in a class.
+    """A step gets its context as its third parameter `ctx`, or as `self.ctx` in a class.
 
-    conf: the job's properties.  cache: name to path.  path: the file being read.
-    task: the task's number.  count: adds to a counter.  random: seeded for this task.
-    key: the full key of the current value.  write: sends a pair to a named output.
+    conf: the job's properties.
+    cache: the paths of the job's cached files, by name.
+    path: the input file that is being read.
+    task: the task's number.
+    key: the full key of the current value.
+    random: a random number generator that is seeded for this task.
+    count(group, name, n): adds to a counter.
+    write(name, key, value): sends a pair to a named output.
 
     >>> import mrlab as mr
     >>> def by_file(offset, line, ctx):
@@ -60,7 +65,7 @@ class Context:
 
     @property
     def key(self) -> Any:
-        """The full key of the current value. In a secondary sort it moves with the loop."""
+        """The full key of the current value. In a secondary sort it changes from value to value."""
         return self.current_key()
 
     @cached_property

@@ -13,17 +13,20 @@ VALUE_ORDERS = ("input", "reversed", "shuffled")
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Schedule:
-    """One legal way to run a job. A correct job gives the same answer under all of them.
+    """A schedule is one way in which a cluster might run a job.
 
-    splits: how many, or a list of how many records each gets (the last number repeats).
-    reducers: how many reduce tasks. With 1, as in Hadoop, no partitioner is asked.
-    combiner_passes: how often the combiner runs on a spill; a list takes turns over the spills.
-    spill_every: spill after so many pairs, so that the combiner sees partial lists.
-    value_order: "input", "reversed" or "shuffled".
+    A correct job gives the same answer under every schedule.
+
+    splits: the number of splits, or a list of how many records each gets (the last number repeats).
+    reducers: the number of reduce tasks. With 1, as in Hadoop, the partitioner is not called.
+    combiner_passes: how often the combiner runs on each spill, which is a batch of map output.
+        The numbers of a list are used for the spills in turn.
+    spill_every: spill after this many pairs, so that the combiner sees only some of a key's values.
+    value_order: the order of a key's values, which is "input", "reversed" or "shuffled".
     retries: how many finished attempts of each task are thrown away.
     isolate: whether each task gets its own copy of the variables that the job's code uses.
-    hash_seeds: run the tasks in other interpreters, which take turns over these hash seeds.
-    seed: for the shuffled order.
+    hash_seeds: run the tasks in other Python processes, which use these hash seeds in turn.
+    seed: the seed for the shuffled order.
 
     >>> import mrlab as mr
     >>> def last(key, values):

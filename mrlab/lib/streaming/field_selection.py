@@ -26,8 +26,8 @@ class FieldSelection(Mapper, Reducer):
         self._value_fields, self._rest = _parsed(value)
         if re.search(r"[.|*+?^$\\()\[{]", self._separator):
             self.ctx.notes.append(
-                f"As in Hadoop, FieldSelectionMapReduce cuts at its separator {self._separator} "
-                "as at a regular expression, so it may not find the fields."
+                f"As in Hadoop, FieldSelectionMapReduce treats its separator {self._separator} as "
+                "a regular expression, so it may not find the fields."
             )
 
     def map(self, key: Any, value: Any) -> Iterator[tuple[str, str]]:

@@ -88,9 +88,10 @@ class CombinerKeys:
         if mapper.separator == reducer.separator and mapper.fields > reducer.fields:
             raise RuleError(
                 f"The mapper's keys have {mapper.fields} fields, but the combiner's was cut to "
-                f"{brief(key)}, because Hadoop cuts a combiner's lines as a reducer's. It would "
-                "then give the reducer the rest of each key in no fixed order. Set the property "
-                f"stream.num.reduce.output.key.fields to {mapper.fields}.",
+                f"{brief(key)}, because Hadoop splits a combiner's lines into key and value by "
+                "the reducer's settings. It would then give the reducer the rest of each key in "
+                "no fixed order. Set the property stream.num.reduce.output.key.fields to "
+                f"{mapper.fields}.",
                 "combiner changes key",
             )
 

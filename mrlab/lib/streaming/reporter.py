@@ -32,7 +32,7 @@ class Reporter:
     def _count(self, line: str) -> None:
         counter = _COUNTER.fullmatch(line.removeprefix(f"{self._prefix}counter:").strip())
         if not counter or not -(2**63) <= int(counter[3]) < 2**63:
-            print(f"Ignored, since a counter is written group,name,amount: {line}")
+            print(f"Ignored, because a counter must have the form group,name,amount: {line}")
             note(
                 self._ctx,
                 "As in Hadoop, some of a script's counter lines were ignored. The form is "

@@ -208,8 +208,8 @@ class Script(Mapper, Reducer):
         if taken < size and size > _WRITE_BYTES // 2:  # less fits in the pipe, read or not
             note(
                 self.ctx,
-                "A script ended before it had read all its input. As in Hadoop, that passes only "
-                "while little is left: with more, the task fails with a broken pipe.",
+                "A script ended before it had read all its input. As in Hadoop, that works only "
+                "if little input is left unread. With more, the task fails with a broken pipe.",
             )
 
     def _refuse_side_files(self) -> None:

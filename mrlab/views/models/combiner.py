@@ -74,7 +74,7 @@ def _sentence(trace: Trace, emitted: int, sent: int) -> Rich:
         state = "With the combiner off" if "combiner" in trace.job.steps else "With no combiner"
         return [f"{state}, ", bold(f"all {many(emitted, 'pair')}"), " cross the network."]
     if sent >= emitted:
-        figures = f": {sent:,} pairs leave for {emitted:,} emitted."
+        figures = f": {emitted:,} pairs are emitted and {sent:,} sent."
         return ["The combiner ", bold("saves nothing"), figures]
     saved = bold(f"{emitted - sent:,} of {emitted:,} pairs")
     return ["Combining early keeps ", saved, " off the network."]

@@ -10,12 +10,12 @@ from mrlab.views.spans import Model, bold, visible
 from mrlab.writables import serialize
 
 MEANINGS = {
-    c.MAP_SKIPPED_RECORDS: "Records on which the mapper failed. They count as no input.",
-    c.REDUCE_SKIPPED_GROUPS: "Keys on which the reducer failed. They count as no input.",
+    c.MAP_SKIPPED_RECORDS: "Records on which the mapper failed, not counted as input.",
+    c.REDUCE_SKIPPED_GROUPS: "Keys on which the reducer failed, not counted as input.",
     c.REDUCE_SKIPPED_RECORDS: "The pairs of those keys.",
     c.MAP_INPUT_RECORDS: "Calls of the mapper: one per record.",
     c.MAP_OUTPUT_RECORDS: "Pairs that mappers emitted.",
-    c.MAP_OUTPUT_BYTES: "Those pairs serialized, before any combining.",
+    c.MAP_OUTPUT_BYTES: "Bytes of those pairs, before any combining.",
     c.MATERIALIZED_BYTES: "What map tasks left on disk for the reducers.",
     c.COMBINE_INPUT_RECORDS: "Pairs that went into a combiner, in every pass.",
     c.COMBINE_OUTPUT_RECORDS: "Pairs that came out of it.",
@@ -23,7 +23,7 @@ MEANINGS = {
     c.SHUFFLE_BYTES: "Bytes that crossed the network.",
     c.REDUCE_INPUT_RECORDS: "Pairs that crossed the network.",
     c.REDUCE_OUTPUT_RECORDS: "Pairs that reducers wrote.",
-    c.SPILLED_RECORDS: "Pairs written to disk on the way, each time counted.",
+    c.SPILLED_RECORDS: "Pairs written to disk, counted at every write.",
     c.SHUFFLED_MAPS: "Segments fetched, empty ones too.",
     c.MERGED_MAP_OUTPUTS: "Segments that reducers merged.",
     c.DATA_LOCAL_MAPS: "Attempts that ran on a node with their block.",
@@ -34,8 +34,8 @@ MEANINGS = {
     for kind in ("map", "reduce")
     for how, meaning in (
         ("Launched", "Attempts, with retries and backups."),
-        ("Failed", "Attempts that crashed or raised."),
-        ("Killed", "Attempts that lost a race or their node."),
+        ("Failed", "Attempts that ended in an error."),
+        ("Killed", "Attempts stopped as duplicates or with their node."),
     )
 }
 _MOST_TERMS, _MOST_BYTES, _MOST_ROWS = 5, 24, 150

@@ -88,8 +88,8 @@ def causes_in(trace: Trace, key: Any, pick: t.Yield | None = None) -> Causes:
         causes.cut_short = {match.task for match in matched if listed[match.task] < match.records}
     if any(pair.method == t.SCRIPT for pair in pairs):
         causes.notes.append(
-            "The mapper is a script, which answers to its input as a whole. So lineage is per "
-            "task: any record of these tasks may be behind it."
+            "The mapper is a script, so mrlab cannot tell which line made it print a pair. Any "
+            "record of these tasks may be behind this result."
         )
     elif any(pair.call is None for pair in pairs) or any(match.outside for match in matched):
         causes.notes.append(
@@ -216,7 +216,12 @@ def _sentence(causes: Causes, palette: Palette, inputs: str, hooks: list[str]) -
             " under it.",
         ]
     if hooks and not causes.calls:
-        return [chip, " is emitted in ", bold(f"the reducer's {hooks[0]}"), ", by no one call."]
+        return [
+            chip,
+            " is emitted in ",
+            bold(f"the reducer's {hooks[0]}"),
+            ", not in a reduce call.",
+        ]
     return [chip, " comes from at least " if causes.notes else " comes from ", bold(origin), "."]
 
 
@@ -249,7 +254,7 @@ def _hook(pair: t.Emit, trace: Trace) -> str:
 
 def sketch(trace: Trace, model: Model) -> Sketch:
     if model["shown"]:
-        untested = "From the trace alone. run.why(key) also tests the job for state."
+        untested = "This uses only the trace. run.why(key) also tests the job for state."
         return sketch_of(model["shown"] | {"note": untested})
     return Sketch("", model["sentence"], notes=["Call run.why(key)."] if model["search"] else [])
 

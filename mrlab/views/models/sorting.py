@@ -159,7 +159,7 @@ class _Drawer:
             return ["No key came to ", bold(task), ", so its reducer is never called."]
         if "group_key" in self.trace.job.steps:
             return [
-                "Keys are sorted in full, but grouped in part: ",
+                "Whole keys are sorted, but a part groups them: ",
                 bold("one call per group"),
                 ".",
             ]

@@ -172,7 +172,7 @@ class _Stepper:
         """Add one step for the part of a phase that is not drawn, so that the counters add up."""
         if rest := self.script.missing(name, *also):
             more = many(rest.get(name, 0), f"more {noun}")
-            where = "In earlier passes, " if self.whole else "Out of sight, "
+            where = "In earlier passes, " if self.whole else "Outside this sample, "
             self.script.step([where, bold(more), f" {verb}."], rest)
 
     def _read(self) -> None:

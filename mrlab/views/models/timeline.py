@@ -157,7 +157,7 @@ def _sentence(trace: Trace, run: t.ClusterRun) -> Rich:
     return [
         bold(f"{run.seconds:,.1f} simulated seconds"),
         f" for {many(tasks, 'task')}{extra}. The maps ran in {many(waves(trace), 'wave')}, "
-        f"{local:,} of {len(maps):,} beside their data.",
+        f"{local:,} of {len(maps):,} on their data's node.",
     ]
 
 
