@@ -9,7 +9,8 @@ from unicodedata import normalize
 import mrlab as mr
 from mrlab.examples import Emits
 
-PUNCTUATION = str.maketrans(dict.fromkeys("_|$#<>^=[]*/\\,;.-:()?!\"'“”„‘’«»–—…", " "))
+PUNCTUATION_MARKS = "_|$#<>^=[]*/\\,;.-:()?!\"'“”„‘’«»–—…"
+PUNCTUATION = str.maketrans(PUNCTUATION_MARKS, " " * len(PUNCTUATION_MARKS))
 
 
 def words(offset: int, line: str) -> Emits:
@@ -19,7 +20,8 @@ def words(offset: int, line: str) -> Emits:
 
 def clean_words(offset: int, line: str) -> Emits:
     line = normalize("NFC", line)  # é can be saved as one character or as two
-    for word in line.lower().translate(PUNCTUATION).split():
+    line = line.lower().translate(PUNCTUATION)
+    for word in line.split():
         yield word, 1
 
 
@@ -28,6 +30,12 @@ def total(word: Any, counts: Iterable[float]) -> Emits:
 
 
 word_count = mr.Job(mapper=clean_words, combiner=total, reducer=total)
+
+
+def by_falling_count(pair: tuple[str, int]) -> tuple[int, str]:
+    """Sort higher counts first, and words with equal counts in alphabetical order."""
+    word, count = pair
+    return -count, word
 
 
 class TopN(mr.Reducer):
@@ -41,7 +49,8 @@ class TopN(mr.Reducer):
 
     def cleanup(self) -> Emits:
         n = self.ctx.conf.get_int("top.n", 20)
-        yield from heapq.nsmallest(n, self.totals.items(), key=lambda item: (-item[1], item[0]))
+        commonest = heapq.nsmallest(n, self.totals.items(), key=by_falling_count)
+        yield from commonest
 
 
 top_words = mr.Job(mapper=clean_words, combiner=total, reducer=TopN, reducers=1)
@@ -52,7 +61,8 @@ class CountInMapper(mr.Mapper):
         self.counts: Counter[str] = Counter()
 
     def map(self, offset: int, line: str) -> None:
-        self.counts.update(word for word, _ in clean_words(offset, line))
+        for word, one in clean_words(offset, line):
+            self.counts[word] += one
 
     def cleanup(self) -> Emits:
         yield from self.counts.items()
@@ -62,8 +72,12 @@ top_words_in_mapper = mr.Job(mapper=CountInMapper, reducer=TopN, reducers=1)
 
 
 def first_letter(word: str, count: int, reducers: int) -> int:
-    letter = ord(word[0].lower()[0]) - ord("a")
-    return min(max(letter, 0), 25)  # what sorts before a joins a, and what sorts after z joins z
+    letter = word.lower()[0]
+    if letter < "a":
+        return 0
+    if letter > "z":
+        return 25
+    return ord(letter) - ord("a")
 
 
 word_count_by_letter = word_count.replace(partitioner=first_letter, reducers=26)
@@ -76,7 +90,8 @@ def salted_words(offset: int, line: str) -> Emits:
 
 
 def without_salt(key: tuple[str, int], count: int) -> Emits:
-    yield key[0], count
+    word, _salt = key
+    yield word, count
 
 
 two_phase_count = mr.Pipeline(

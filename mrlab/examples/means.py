@@ -10,15 +10,21 @@ from mrlab.examples import Emits
 
 
 def add_up(key: Any, pairs: Iterable[tuple[float, int]]) -> Emits:
-    total, count = 0.0, 0
-    for part, n in pairs:
-        total, count = total + part, count + n
+    total = 0.0
+    count = 0
+    for partial_total, partial_count in pairs:
+        total += partial_total
+        count += partial_count
     yield key, (total, count)
 
 
 def divide(key: Any, pairs: Iterable[tuple[float, int]]) -> Emits:
-    for _, (total, count) in add_up(key, pairs):
-        yield key, total / count
+    total = 0.0
+    count = 0
+    for partial_total, partial_count in pairs:
+        total += partial_total
+        count += partial_count
+    yield key, total / count
 
 
 temperatures = partial(
@@ -35,7 +41,8 @@ def daily_maximum(offset: int, day: dict[str, Any], ctx: mr.Context) -> Emits:
     elif day["min"] is not None and day["min"] > day["max"]:
         raise ValueError("The minimum is above the maximum. Are the columns date, min, max?")
     else:
-        yield f"{day['date']:%m%Y}", (day["max"], 1)
+        month = day["date"].strftime("%m%Y")
+        yield month, (day["max"], 1)
 
 
 monthly_mean = mr.Job(daily_maximum, divide, combiner=add_up, input_format=temperatures)
