@@ -18,8 +18,9 @@ PAGES = ["about", "blog", "cart", "docs", "help", "home", "news", "shop"]
     files={"days": {"city": CITIES, "day": range(1, 29), "degrees": range(-5, 30)}},
     parameters={"limit": range(5, 20)},
     hints=[
-        "It is a word count in which the mapper leaves some lines out.",
-        "The fields of a line are text. Compare int(degrees) with the limit.",
+        "This is like a word count, with the city as the key. Emit nothing for a colder day.",
+        "Cut the line with line.split. Its fields are text, so compare int(degrees) with the "
+        "limit.",
     ],
     slips={
         "A day at exactly the limit is not warmer than it": lambda days, limit: Counter(
@@ -28,7 +29,8 @@ PAGES = ["about", "blog", "cart", "docs", "help", "home", "news", "shop"]
     },
 )
 def warm_days(days: list[Any], limit: int) -> Any:
-    """For each city, count the lines with more than $limit degrees. Leave out a city with none."""
+    """Each line gives the temperature in one city on one day. Write a job that counts, for each
+    city, the lines with more than $limit degrees. Leave out a city that has no such line."""
     return Counter(d.city for d in days if d.degrees > limit)
 
 
@@ -36,12 +38,14 @@ def warm_days(days: list[Any], limit: int) -> Any:
     files={"sales": {"city": CITIES, "item": ITEMS, "price": range(1, 9), "count": range(1, 6)}},
     parameters={"free": ITEMS},
     hints=[
-        "What do you want one result for? That is the key.",
-        "Multiply in the mapper, and the reducer only has to add.",
+        "What do you want one result for? Make that the key.",
+        "Multiply the price by the count in the mapper. Then the reducer only has to add.",
     ],
 )
 def takings(sales: list[Any], free: str) -> Any:
-    """Add up price times count for each city. Ignore the lines for `$free`, which was free."""
+    """A line says that `count` pieces of an item were sold in a city, at `price` each. Write a job
+    that gives the money taken in each city, which is the sum of price times count. Ignore the
+    lines for the item `$free`, which was given away."""
     paid = [sale for sale in sales if sale.item != free]
     return {c: sum(s.price * s.count for s in paid if s.city == c) for c in {s.city for s in paid}}
 
@@ -50,8 +54,8 @@ def takings(sales: list[Any], free: str) -> Any:
     files={"visits": {"page": PAGES, "user": range(1, 13), "seconds": range(1, 40)}},
     parameters={"least": range(5, 20)},
     hints=[
-        "A value need not be a number to add. What does the reducer need to see?",
-        "Send the user as the value, and put the values into a set.",
+        "A value does not have to be a number that is added up. What must the reducer know?",
+        "Emit the user as the value. In the reducer, put the values into a set.",
     ],
     slips={
         "A user who comes back is counted again": lambda visits, least: Counter(
@@ -60,20 +64,29 @@ def takings(sales: list[Any], free: str) -> Any:
     },
 )
 def readers(visits: list[Any], least: int) -> Any:
-    """For each page, count the different users who stayed at least $least seconds in one visit.
-    Leave out a page with none."""
+    """Each line is one visit of a user to a web page. Write a job that counts, for each page, the
+    different users who stayed at least $least seconds in one visit. Leave out a page that has no
+    such user."""
     return Counter(page for page, _ in {(v.page, v.user) for v in visits if v.seconds >= least})
 
 
 @prediction(
     parameters={"lines": range(20, 90), "kinds": range(3, 20), "word": ITEMS},
     given="""
-    data = mr.text("".join(f"$word w{n % $kinds} $word\\n" for n in range($lines)))
+    text = ""
+    for n in range($lines):
+        text += f"$word w{n % $kinds} $word\\n"
+
+    data = mr.text(text)
     run = mr.Job(mr.token_count_mapper, mr.sum_reducer).run(data, splits=3, reducers=2)
     """,
-    hints=["A record is a line, a pair is a word, and a group is a different word."],
+    hints=[
+        "The mapper gets one record for each line, and emits one pair for each word. The reducer "
+        "gets one group for each different word."
+    ],
 )
 def first_counters(run: mr.Run) -> Any:
-    """Work out these counters without running the job."""
+    """This code makes a text and counts its words. Work out three counters of the run without
+    running it, and put your numbers in place of the dots."""
     names = ["Map input records", "Map output records", "Reduce input groups"]
     return {name: run.counters[name] for name in names}

@@ -16,10 +16,15 @@ SENSORS = ["attic", "barn", "cellar", "gate", "hall", "pond", "roof", "yard"]
     files={"log": {"sensor": SENSORS, "hour": range(24), "level": range(40)}},
     parameters={"limit": range(15, 30)},
     par=0,
-    hints=["No line needs any other, so nothing has to meet in a reducer.", "Say reducers=0."],
+    hints=[
+        "No line needs any other line, so the job needs no reducer.",
+        "A job with reducers=0 is map-only, and shuffles nothing.",
+    ],
 )
 def alarms(log: list[Any], limit: int) -> Any:
-    """Emit `(sensor, hour)` for every line whose level is $limit or more."""
+    """Each line gives the level that a sensor measured in some hour. Write a job that emits the
+    sensor as the key and the hour as the value, for every line whose level is $limit or more.
+    The hour must be an integer."""
     return [(r.sensor, r.hour) for r in log if r.level >= limit]
 
 
@@ -32,6 +37,7 @@ def alarms(log: list[Any], limit: int) -> Any:
             self.seen = set()
 
         def map(self, offset, line):
+            # row is a dictionary from the name of each field to its text.
             row = dict(zip($log, line.split("$separator"), strict=True))
             if int(row["level"]) > $limit and (row["sensor"], row["hour"]) not in self.seen:
                 self.seen.add((row["sensor"], row["hour"]))
@@ -41,13 +47,13 @@ def alarms(log: list[Any], limit: int) -> Any:
     busy_hours = mr.Job(NewHours, mr.sum_reducer)
     """,
     hints=[
-        "How many instances of the class are there, when there are two splits?",
+        "Each map task has its own set. What happens if the same hour occurs in two splits?",
         "Only a reducer sees all of a sensor's lines. Let it remove the repeats.",
     ],
 )
 def busy_hours(log: list[Any], limit: int) -> Any:
-    """This job counts, for each sensor, the different hours with a level above $limit. It is
-    right on one split. Mend it."""
+    """The job below should count, for each sensor, the different hours with a level above $limit.
+    It is right on one split, but not on several. Correct it."""
     return Counter(sensor for sensor, _ in {(r.sensor, r.hour) for r in log if r.level > limit})
 
 
@@ -59,12 +65,15 @@ def busy_hours(log: list[Any], limit: int) -> Any:
     """,
     hints=[
         "The line break is a byte too.",
-        "A task reads every line that starts after its first byte, up to and including its end.",
+        "A task reads each line whose offset is greater than the start of its split, and at most "
+        "the start plus the length.",
         "The first task also reads the line at byte 0.",
     ],
 )
 def who_reads_what(run: mr.Run) -> Any:
-    """Work these out without running the job."""
+    """This code makes a file of 100 equal lines, and cuts it into splits. Without running it, work
+    out how many lines the task of the first split reads. Then work out the offset of the first
+    line that each of the next two tasks reads."""
     first, second, third, *_ = sorted(list(part) for part in run.parts if part)
     return {
         "lines of the first split": len(first),
@@ -100,5 +109,7 @@ def who_reads_what(run: mr.Run) -> Any:
     ],
 )
 def lose_lines(lost: list[int]) -> Any:
-    """You are the cluster. This job should list the numbers from 1 to 18."""
+    """The input below has a header line, and then the numbers from 1 to 18, one on each line. The
+    job should list all the numbers, but it has a fault. Choose the splits so that the fault
+    shows."""
     return [("kept", [n for n in range(1, 19) if n not in lost])]

@@ -18,11 +18,12 @@ ITEMS = ["bun", "egg", "fig", "ham", "jam", "oil", "pie", "tea"]
     par=0.2,
     hints=[
         "A combiner must emit values of the form that it receives.",
-        "One reading is a range too: (degrees, degrees).",
+        "Let the mapper emit (degrees, degrees), which is the lowest and highest of one reading.",
     ],
 )
 def extremes(days: list[Any], first: int) -> Any:
-    """Give each city's `(lowest, highest)` temperature, over the days from day $first on."""
+    """Write a job that gives each city's lowest and highest temperature, as the tuple
+    `(lowest, highest)`. Use only the lines for day $first and later."""
     late = [d for d in days if d.day >= first]
     readings = {city: [d.degrees for d in late if d.city == city] for city in CITIES}
     return {city: (min(own), max(own)) for city, own in readings.items() if own}
@@ -34,6 +35,7 @@ def extremes(days: list[Any], first: int) -> Any:
     par=0.2,
     starter="""
     def sold(offset, line):
+        # row is a dictionary from the name of each field to its text.
         row = dict(zip($sales, line.split("$separator"), strict=True))
         yield row["item"], int(row["count"])
 
@@ -47,13 +49,14 @@ def extremes(days: list[Any], first: int) -> Any:
     popular = mr.Job(sold, if_popular, combiner=if_popular)
     """,
     hints=[
-        "What does one map task know of an item's total?",
+        "One map task sees only a share of an item's total. Can it tell if the item is popular?",
         "The combiner and the reducer need not be the same function.",
     ],
 )
 def popular(sales: list[Any], least: int) -> Any:
-    """This job gives the total count of each item that has sold at least $least. It is right on
-    one split. Mend it, and stay under par."""
+    """The job below should add up the counts of each item, and give only the items whose total is
+    at least $least. It is right on one split, but not on several. Correct it, and keep its shuffle
+    within the par, which is the limit given below."""
     totals = {item: sum(s.count for s in sales if s.item == item) for item in ITEMS}
     return {item: total for item, total in totals.items() if total >= least}
 
@@ -69,26 +72,38 @@ def popular(sales: list[Any], least: int) -> Any:
     par=0.08,
     gathers=True,
     hints=[
-        "Can a bill that is not among its own split's largest be among the largest of all?",
-        "Send every amount under one key, with a combiner that passes on only a few.",
+        "If an amount is not among the largest of its split, can it be among the largest of all?",
+        "Emit each amount as a list of one, always with the same key. Let a combiner keep only "
+        "the largest few.",
     ],
 )
 def largest_bills(bills: list[Any], n: int) -> Any:
-    """Emit one pair: `"largest"`, and a list of the $n largest amounts from the highest down. An
-    amount that occurs twice counts twice."""
+    """Write a job whose output is one pair. Its key is `"largest"`, and its value is a list of the
+    $n largest amounts, from the highest down. An amount that occurs twice counts twice."""
     return [("largest", sorted((b.amount for b in bills), reverse=True)[:n])]
 
 
 @prediction(
     parameters={"files": range(3, 12), "kinds": range(3, 20), "lines": range(20, 90)},
     given="""
-    words = "".join(f"w{n % $kinds}\\n" for n in range($lines))
-    data = mr.text({f"file {n}": words + f"only{n}\\n" for n in range($files)})
+    words = ""
+    for n in range($lines):
+        words += f"w{n % $kinds}\\n"
+
+    files = {}
+    for n in range($files):
+        files[f"file {n}"] = words + f"only{n}\\n"
+
+    data = mr.text(files)
     run = mr.Job(mr.token_count_mapper, mr.sum_reducer, combiner=mr.sum_reducer).run(data)
     """,
-    hints=["Each file is a map task, whose combiner runs once and emits a pair per key."],
+    hints=[
+        "Each file has its own map task. Its combiner emits one pair for each different word of "
+        "that file."
+    ],
 )
 def combiner_counters(run: mr.Run) -> Any:
-    """Work out these counters without running the job."""
+    """This code makes several files and counts their words. The combiner runs once in each map
+    task. Work out three counters of the run without running it."""
     names = ["Combine input records", "Reduce input records", "Reduce output records"]
     return {name: run.counters[name] for name in names}

@@ -16,11 +16,14 @@ WORDS = ["Hey", "How", "Henry", "Is", "It", "Today", "To", "Dear", "Do", "a", "a
     files={"text": {"words": lambda rng: " ".join(rng.choices(WORDS, k=rng.randint(1, 6)))}},
     practice=True,
     par=0.2,
-    hints=["The key is word[0].", "Let (length, 1) travel, and divide only in the reducer."],
+    hints=[
+        "The key is word[0].",
+        "Emit (length, 1) as the value, add up in a combiner, and divide only in the reducer.",
+    ],
 )
 def word_lengths(text: list[Any]) -> Any:
-    """Give the mean length of the words that start with each character. Case matters. The
-    exercise is from the *Apache Hadoop Developer Training* slides."""
+    """Each line holds some words. Write a job that gives, for each first letter, the mean length of
+    the words that start with it. A capital letter and a small letter are different keys."""
     words = [word for line in text for word in line.words.split()]
     return {c: fmean(len(w) for w in words if w[0] == c) for c in {w[0] for w in words}}
 
@@ -29,7 +32,10 @@ def word_lengths(text: list[Any]) -> Any:
     files={"sales": {"item": ITEMS, "price": range(1, 30), "count": range(1, 16)}},
     parameters={"most": range(7, 15)},
     par=0.2,
-    hints=["Which two sums would you divide by hand?", "Both can be added up early."],
+    hints=[
+        "The mean price is all the money paid, divided by the number of all the pieces.",
+        "Emit the money and the pieces of a line as one tuple. A combiner can add up both.",
+    ],
     slips={
         "A line with a larger count must weigh more": lambda sales, most: {
             s.item: fmean(t.price for t in sales if t.item == s.item and t.count <= most)
@@ -39,8 +45,8 @@ def word_lengths(text: list[Any]) -> Any:
     },
 )
 def unit_price(sales: list[Any], most: int) -> Any:
-    """A line says that `count` pieces were sold at `price` each. Give the mean price of a piece of
-    each item. Ignore wholesale lines, with a count above $most."""
+    """A line says that `count` pieces of an item were sold at `price` each. Write a job that gives,
+    for each item, the mean price of one piece. Ignore the lines with a count above $most."""
     retail = [s for s in sales if s.count <= most]
     pieces = {i: [s.price for s in retail if s.item == i for _ in range(s.count)] for i in ITEMS}
     return {item: fmean(prices) for item, prices in pieces.items() if prices}
@@ -51,13 +57,14 @@ def unit_price(sales: list[Any], most: int) -> Any:
     parameters={"spoilt": range(1, 10)},
     par=0.2,
     hints=[
-        "The variance is the mean of the squares, less the square of the mean.",
-        "Three sums are enough: of 1, of the weights and of their squares.",
+        "The variance is the mean of the squares, minus the square of the mean.",
+        "Emit (1, grams, grams * grams), and add up each of the three fields.",
     ],
 )
 def spread(scales: list[Any], spoilt: int) -> Any:
-    """Give the variance of each item's weight: the mean squared distance from the item's mean.
-    Ignore batch $spoilt."""
+    """Each line gives the weight in grams of one piece of an item. Write a job that gives the
+    variance of each item's weights, which is their mean squared distance from their mean. Ignore
+    the lines of batch $spoilt."""
     grams = {i: [s.grams for s in scales if s.item == i and s.batch != spoilt] for i in ITEMS}
     return {item: float(pvariance(weights)) for item, weights in grams.items() if weights}
 
@@ -70,14 +77,16 @@ def spread(scales: list[Any], spoilt: int) -> Any:
         yield key, sum(values) / len(values)
 
 
-    data = mr.records(("rain", mm) for mm in [0] * $before + [$peak] + [0] * $after)
+    millimetres = [0] * $before + [$peak] + [0] * $after
+    data = mr.records([("rain", mm) for mm in millimetres])
     job = mr.Job(combiner=mean, reducer=mean)
     """,
     hints=[
-        "Each split gets one vote, however many readings it has.",
+        "In this job every split has the same weight, however many readings it holds.",
         "Try giving the wet day a split of its own.",
     ],
 )
 def flood(before: int, after: int, peak: int) -> Any:
-    """You are the cluster. It rained on one day only, and this job should give a small mean."""
+    """It rained on only one of the days below, so the mean rainfall is small. But the job takes a
+    mean of means. Choose the splits so that it gives far too much."""
     return [("rain", peak / 3)]

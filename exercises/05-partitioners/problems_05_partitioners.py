@@ -30,11 +30,15 @@ def filed_by_letter(run: Any, text: list[Any]) -> str | None:
     files={"text": {"words": some_words}},
     practice=True,
     rule=filed_by_letter,
-    hints=["A partitioner gets (key, value, reducers).", 'ord("c") - ord("a") is 2.'],
+    hints=[
+        "A partitioner takes the key, the value and the number of reducers, and returns the "
+        "number of one reducer.",
+        'The ord of a letter gives its place in the alphabet: ord("c") - ord("a") is 2.',
+    ],
 )
 def letter_files(text: list[Any]) -> Any:
-    """Count the words into 26 parts: part 0 for those that start with a, up to part 25 for z. The
-    exercise is from the *Apache Hadoop Developer Training* slides."""
+    """Write a word count whose output has 26 parts. Part 0 holds the words that start with a, part
+    1 those that start with b, and so on. Every word starts with a small letter."""
     return Counter(word for line in text for word in line.words.split())
 
 
@@ -50,11 +54,14 @@ def filed_by_band(run: Any, sales: list[Any], low: int, high: int) -> str | None
     files={"sales": {"item": ITEMS, "price": range(1, 40), "count": range(1, 9)}},
     parameters={"low": range(8, 17), "high": range(22, 33)},
     rule=filed_by_band,
-    hints=["The price is the key, so the partitioner can see it.", "Mind the two boundaries."],
+    hints=[
+        "Make the price the key, as an integer, so that the partitioner can compare it.",
+        "Check where a price goes that is exactly on one of the two boundaries.",
+    ],
 )
 def price_bands(sales: list[Any], low: int, high: int) -> Any:
-    """Add up the counts for each price, into three parts: part 0 for prices below $low, part 2 for
-    those from $high up, and part 1 for the rest."""
+    """Write a job that adds up the counts for each price. Its output must have three parts. Part 0
+    holds the prices below $low, part 2 holds those of $high or more, and part 1 holds the rest."""
     return {s.price: sum(t.count for t in sales if t.price == s.price) for s in sales}
 
 
@@ -63,6 +70,7 @@ def price_bands(sales: list[Any], low: int, high: int) -> Any:
     parameters={"dear": range(5, 20)},
     starter="""
     def dear_ones(offset, line):
+        # row is a dictionary from the name of each field to its text.
         row = dict(zip($sales, line.split("$separator"), strict=True))
         if int(row["price"]) > $dear:
             yield row["item"], int(row["count"])
@@ -80,8 +88,9 @@ def price_bands(sales: list[Any], low: int, high: int) -> Any:
     ],
 )
 def dear_items(sales: list[Any], dear: int) -> Any:
-    """This job adds up each item's counts, over the lines with a price above $dear. Its author
-    wanted even loads, and tested it with one reducer. Mend it."""
+    """The job below should add up each item's counts, over the lines with a price above $dear. Its
+    partitioner is meant to give even loads, but the job is right only with one reducer. Correct
+    it, so that it is right with any number of reducers."""
     lines = [s for s in sales if s.price > dear]
     return {s.item: sum(t.count for t in lines if t.item == s.item) for s in lines}
 
@@ -90,12 +99,13 @@ def dear_items(sales: list[Any], dear: int) -> Any:
     files={"visits": {"page": ["home"] * 28 + PAGES, "user": range(300), "hour": range(24)}},
     parameters={"closed": range(24)},
     hints=[
-        "Four visits in five are to one page. Which key would spread those?",
+        "Four visits in five are to one page. Which key would spread them over the reducers?",
         "A first job can remove the repeats, with (page, user) as its key.",
-        "The second job is a count, so it can have a combiner.",
+        "The second job of your mr.Pipeline only adds up, so give it a combiner.",
     ],
 )
 def hot_page(visits: list[Any], closed: int) -> Any:
-    """Count each page's different users, ignoring the visits in hour $closed. One page has most of
-    the visits, and no reduce call may get most of the shuffle."""
+    """Count the different users of each page, and ignore the visits in hour $closed. One page has
+    most of the visits, so it is a hot key. Spread its work, so that no single call of a reducer
+    gets most of the shuffled pairs. Your answer may be a pipeline of two jobs."""
     return Counter(page for page, _ in {(v.page, v.user) for v in visits if v.hour != closed})
