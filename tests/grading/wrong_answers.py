@@ -50,12 +50,7 @@ SLIPS = [
     ("index", "sorted(set(files))", "list(dict.fromkeys(files))", "order of values"),
     ("neighbours", ", combiner=mr.sum_reducer", "", DEAR),
     ("anagrams", 'sorted(row["word"])', 'sorted(set(row["word"]))', "How often a letter"),
-    (
-        "largest_bills",
-        "(x for amounts in lists for x in amounts)",
-        "{x for a in lists for x in a}",
-        "counts twice",
-    ),
+    ("largest_bills", "largest + amounts", "set(largest + amounts)", "counts twice"),
     ("latest_level", "!= FAULTY", "!= -1", "faulty level"),
     ("small_customers", ">= LARGE", "> LARGE", "off by one"),
     ("pen_pals", ">= LEAST", "> LEAST", "off by one"),
