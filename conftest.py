@@ -4,15 +4,19 @@ import importlib
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
+import nbval.plugin
 import pytest
 from hypothesis import HealthCheck, settings
+from nbval.kernel import RunningKernel
 
 import mrlab as mr
 from mrlab.datasets.fetch import data_folder
 from mrlab.datasets.registry import data_sets
 from mrlab.views.stored import MIME_TYPE
+from scripts.working_folder import working_folder
 
 settings.register_profile(
     "seeded",
@@ -26,6 +30,19 @@ settings.load_profile("seeded")
 
 def has_real_data():
     return all(file.is_in(data_folder()) for entry in data_sets().values() for file in entry.files)
+
+
+class KernelInWorkingFolder(RunningKernel):
+    """nbval would run a lesson in notebooks/, where the files that it writes would stay."""
+
+    def __init__(self, kernel_name, cwd, **options):
+        self.cleanup = ExitStack()
+        folder = self.cleanup.enter_context(working_folder())
+        super().__init__(kernel_name, cwd=str(folder), **options)
+
+    def stop(self):
+        with self.cleanup:
+            super().stop()
 
 
 def pytest_addoption(parser):
@@ -57,6 +74,7 @@ def pytest_configure(config):
     config.option.nbval_lax = not config.option.nbval
     config.option.nbval_current_env = True
     config.option.nbval_cell_timeout = 60
+    nbval.plugin.RunningKernel = KernelInWorkingFolder
 
 
 def pytest_collectstart(collector):

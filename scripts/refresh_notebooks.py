@@ -15,12 +15,14 @@ from mrlab.grading import cells
 from mrlab.grading.problem import PRACTICE
 from mrlab.resources import course_folder
 from mrlab.views.stored import MIME_TYPE
+from scripts.working_folder import working_folder
 
 
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
-    resources = {"metadata": {"path": str(path.parent)}}
-    NotebookClient(notebook, timeout=60, record_timing=False, resources=resources).execute()
+    with working_folder() as folder:
+        resources = {"metadata": {"path": str(folder)}}
+        NotebookClient(notebook, timeout=60, record_timing=False, resources=resources).execute()
     notebook.metadata["language_info"] = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
