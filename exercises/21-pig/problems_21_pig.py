@@ -1,6 +1,6 @@
 """Hive and Pig
 
-These go with [lesson 20](../../notebooks/20-hive.ipynb) and
+These problems go with [lesson 20](../../notebooks/20-hive.ipynb) and
 [lesson 21](../../notebooks/21-pig.ipynb).
 """
 
@@ -29,13 +29,17 @@ TOWNS = ["bern", "cork", "graz", "lyon", "oslo", "pisa", "riga", "york"]
         GROUP BY shop HAVING n > 1 ORDER BY n DESC, shop LIMIT 2""")
     ''',
     hints=[
-        "Only a step that brings rows together needs a job.",
+        "Only a grouping, a join or a sort needs a job of its own.",
         "Each partition is a folder with one small file. Which folders are opened at all?",
-        "The other condition is tested in the mapper. A task meets each shop only once.",
+        "The mapper tests `odd = 1`. Each task meets a shop only once, so its combiner has "
+        "nothing to add up.",
     ],
 )
 def read_the_plan(run: Any) -> Any:
-    """Work these out without running the query. All but the first are about its first job."""
+    """The code below fills a table with one row for each shop on each day, in one partition for
+    each day. The shops are numbered from 0, and `odd` is 1 for those with odd numbers. Without
+    running the code, work out how many jobs the last query needs. Then work out the number of map
+    tasks and three counters for its *first* job."""
     first = run.runs[0]
     counters = ["Map input records", "Reduce input records", "Reduce output records"]
     return {"jobs": len(run.runs), "map tasks": len(first.splits)} | {
@@ -67,11 +71,14 @@ def _busy(visits: list[Any], first: int, least: int) -> Any:
             [visit for visit in visits if (visit.views or 0) >= least], first, least
         )
     },
-    hints=["One condition is about a row, and one about a group.", "sum leaves out NULLs."],
+    hints=[
+        "Test single rows in WHERE, and test a page's total in HAVING.",
+        "Some views are NULL, but sum leaves those out by itself.",
+    ],
 )
 def busy_pages(visits: list[Any], first: int, least: int) -> Any:
-    """For each page of the project `en`, add up the views from hour $first on. Give the page and
-    the total, if that is $least or more."""
+    """For each page of the project `en`, add up the views in the rows whose hour is $first or
+    later. Give the page and its total, but only if the total is $least or more."""
     return _busy(visits, first, least)
 
 
@@ -98,12 +105,13 @@ def _large_orders(customers: list[Any], orders: list[Any], least: int) -> dict[s
     },
     hints=[
         "Which join keeps a customer who has no order?",
-        "After that join, WHERE sees NULL for such a customer's amount. ON does not.",
+        "WHERE applies after the join, and would remove that customer. Test the amount in ON.",
     ],
 )
 def large_orders(customers: list[Any], orders: list[Any], least: int) -> Any:
-    """Give every customer's name, with the number of their orders of $least or more. It may be
-    0. An order's `id` is its customer's."""
+    """Give every customer's name, and how many of their orders have an amount of $least or more.
+    Include the customers for whom that number is 0. The column `id` of an order says which
+    customer made it."""
     return _large_orders(customers, orders, least)
 
 
@@ -127,8 +135,9 @@ def _ranking(sales: list[Any], fee: int, places: int, ties: int) -> Any:
     ],
 )
 def best_towns(sales: list[Any], fee: int, places: int) -> Any:
-    """A sale's profit is its amount less a fee of $fee. Give the $places towns with the most
-    profit, each with that total, and the best first. Ties go by the alphabet."""
+    """A sale's profit is its amount minus a fee of $fee. Give the $places towns with the highest
+    total profit, each with its total, starting with the highest. Put towns with equal totals in
+    alphabetical order."""
     return _ranking(sales, fee, places, 1)
 
 
@@ -150,10 +159,12 @@ def _traffic(trips: list[Any], least: int) -> list[tuple[str, int, int]]:
     },
     hints=[
         "Two GROUPs and a JOIN are three jobs. Which operator groups two relations at once?",
-        "It needs two names, so filter twice. A bag may be empty, and then COUNT is 0.",
+        "COGROUP needs two relations with different names, so filter twice. "
+        "A bag may be empty, and then COUNT is 0.",
     ],
 )
 def traffic(trips: list[Any], least: int) -> Any:
-    """Count only trips with $least people or more. For each town that has any, give the town, the
-    number of those that leave it, and the number that reach it."""
+    """A trip goes from the town `origin` to the town `goal`. Consider only trips with $least people
+    or more. For each town where such a trip starts or ends, give the town, the number of these
+    trips that start there, and the number that end there."""
     return _traffic(trips, least)
