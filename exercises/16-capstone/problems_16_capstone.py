@@ -1,7 +1,7 @@
 """Capstone: networks
 
-These draw on the whole course, above all on lessons [13](../../notebooks/13-matrices.ipynb) and
-[16](../../notebooks/16-graphs.ipynb).
+These problems use ideas from the whole course, above all from lessons
+[13](../../notebooks/13-matrices.ipynb) and [16](../../notebooks/16-graphs.ipynb).
 """
 
 from collections import Counter
@@ -18,13 +18,14 @@ ITEMS = ["bun", "egg", "fig", "ham", "jam", "oil", "pie", "tea"]
     files={"messages": {"sender": range(1, 13), "receiver": range(1, 13), "words": range(1, 40)}},
     parameters={"least": range(5, 25)},
     hints=[
-        "Under which key would a message from 3 to 7 meet one from 7 to 3?",
-        "Two messages in the same direction are no conversation.",
+        "A message from 3 to 7 must meet a message from 7 to 3. Which key could both have?",
+        "Two messages in the same direction are not enough, so send the sender as the value.",
     ],
 )
 def pen_pals(messages: list[Any], least: int) -> Any:
     """Two different people are pen pals if each has sent the other a message of at least $least
-    words. Emit each such couple once, as `(lower number, higher number)`."""
+    words. People are given by their numbers. Emit each couple of pen pals once, with the lower
+    number as the key and the higher number as the value."""
     wrote = {(m.sender, m.receiver) for m in messages if m.words >= least}
     return [(a, b) for a, b in wrote if a < b and (b, a) in wrote]
 
@@ -34,14 +35,18 @@ def pen_pals(messages: list[Any], least: int) -> Any:
     parameters={"tax": range(5, 60)},
     par=1.5,
     hints=[
-        "It is a matrix product, with + in place of times and min in place of the sum.",
-        "Join the flights into a city with those out of it.",
-        "For par, keep only each route's cheapest flight first, in a job or a combiner.",
+        "A flight into a city must meet the flights out of it. Emit each flight under both of its "
+        "cities, with a tag that says whether it arrives or leaves.",
+        "A city's reducer pairs each arriving flight with each leaving one. Another job then keeps "
+        "the lowest price for each start and end.",
+        "To shuffle less, begin by keeping only the cheapest flight from each city to each other, "
+        "with a combiner.",
     ],
 )
 def one_stop(flights: list[Any], tax: int) -> Any:
-    """For each `(start, end)` that two flights connect through a third city, give the lowest price
-    of such a trip, plus a tax of $tax for the stop. The three cities must all differ."""
+    """A trip with one stop is a flight from `start` to some city, and a second flight from there to
+    `end`. The three cities must all differ. The trip costs the prices of both flights, plus a tax
+    of $tax. For each `(start, end)` that has such a trip, emit the cost of the cheapest one."""
     best = {(f.start, f.end): f.price for f in sorted(flights, key=lambda f: -f.price)}
     trips = [(a, b, c) for a, b, c in permutations(CITIES, 3) if (a, b) in best and (b, c) in best]
     prices = [(best[a, b] + best[b, c] + tax, a, c) for a, b, c in trips]
@@ -52,14 +57,17 @@ def one_stop(flights: list[Any], tax: int) -> Any:
     files={"reviews": {"user": range(1, 31), "item": ITEMS, "score": range(20)}},
     parameters={"good": range(6, 16)},
     hints=[
-        "First bring each user's liked items together, and emit every ordered pair of them.",
-        "Then count the pairs, and then choose a winner for each item.",
+        "Let a first job bring together the items that one user likes. For every two of them, "
+        "emit both (a, b) and (b, a).",
+        "A second job's reducer then gets an item, with each other item once for every fan that "
+        "they share. Count those, and choose the commonest.",
     ],
 )
 def also_liked(reviews: list[Any], good: int) -> Any:
-    """A user likes an item if some review gives it $good or more. For each item, recommend the
-    other item with which it shares most fans, as `(item, (other, fans in common))`. Ties go to the
-    first in the alphabet, and an item that shares no fan is left out."""
+    """A user is a fan of an item if at least one of that user's reviews gives it a score of $good
+    or more. For each item, find the other item with which it shares the most fans, and emit
+    `(item, (other item, number of shared fans))`. In a tie, choose the other item that comes first
+    in the alphabet. Leave out an item that shares no fan with any other."""
     fans = {item: {r.user for r in reviews if r.item == item and r.score >= good} for item in ITEMS}
     shared = {a: Counter({b: len(fans[a] & fans[b]) for b in ITEMS if b != a}) for a in ITEMS}
     return {a: others.most_common(1)[0] for a, others in shared.items() if others.total()}

@@ -1,6 +1,6 @@
 """Storage, faults and stragglers
 
-These go with [lesson 18](../../notebooks/18-storage.ipynb) and
+These problems go with [lesson 18](../../notebooks/18-storage.ipynb) and
 [lesson 19](../../notebooks/19-faults.ipynb).
 """
 
@@ -23,13 +23,15 @@ SHOPS = ["arcade", "bridge", "corner", "dock", "hill", "market", "park", "square
     run = mr.Job(reducers=0).run(data, backend=cluster)
     """,
     hints=[
-        "The last block may be short, but it is a block, with all its replicas.",
-        "A last piece of up to a tenth of a block gets no map task of its own.",
-        "All tasks take about as long, and every node runs two at once.",
+        "The last block may be short, but it has as many replicas as any other.",
+        "If the last block is at most a tenth of the block size, it gets no map task of its own.",
+        "All tasks take about equally long, and every node runs two at once.",
     ],
 )
 def blocks_and_waves(run: mr.Run) -> Any:
-    """Work these out without running the job."""
+    """Work out three numbers without running the code below: how many replicas of blocks the
+    cluster stores in all, how many map tasks the job has, and in how many waves they run. The
+    first argument of `mr.Cluster` is the number of nodes."""
     hdfs = run.splits[0].ranges[0].file.fs
     blocks = hdfs.namenode.entry("/log").blocks
     return {
@@ -56,13 +58,15 @@ def blocks_and_waves(run: mr.Run) -> Any:
     run = mr.Job().run(data, backend=cluster)
     """,
     hints=[
-        "Heartbeats are at 0 s, 4 s, 8 s and so on.",
-        "The attempt that was running is killed. What else was on that node's disk?",
+        "Heartbeats are sent at 0 s, 4 s, 8 s and so on. Which was the node's last one?",
+        "The attempt that was running is killed. What was lost with that node's disk?",
         "Hadoop counts an attempt whose output is lost as killed, too.",
     ],
 )
 def after_a_death(run: mr.Run) -> Any:
-    """Work these out without running the job. The time-out runs from the last heartbeat."""
+    """In the code below, every attempt takes exactly 10 s, and one of the three nodes dies. Without
+    running it, work out when the master gives that node up, and the values of two counters. The
+    time-out is counted from the node's last heartbeat."""
     return {
         "second at which the master gives the node up": run.timeline.incidents[1].time,
         "Killed map tasks": run.counters["Killed map tasks"],
@@ -87,12 +91,14 @@ def after_a_death(run: mr.Run) -> Any:
     cluster = mr.Cluster(nodes=1, slots=1)
     """,
     hints=[
-        "An attempt that fails has drawn its ticket, and a failed task is tried again at once.",
-        'Faults are written "fail map 1, fail map 3 2 times".',
+        "An attempt that fails still uses up a number, and its task is tried again at once.",
+        'To make map 1 fail once and map 3 twice, write "fail map 1, fail map 3 2 times".',
     ],
 )
 def burn_tickets(failures: list[int]) -> Any:
-    """You are the cluster. This job should number its five records from 1 to 5."""
+    """This job should number its five records from 1 to 5, and each record has a map task of its
+    own. But its mapper has a side effect: each call of `next(tickets)` uses up a number. Show that
+    failed attempts change the result, by choosing which tasks fail and how often."""
     return list(zip("abcde", accumulate(count + 1 for count in failures), strict=True))
 
 
@@ -113,11 +119,12 @@ def burn_tickets(failures: list[int]) -> Any:
     receipts = mr.Job(new_receipts, mr.sum_reducer)
     """,
     hints=[
-        "An attempt fills `counted` and then fails. What does the next attempt emit?",
-        "Keep nothing outside the pairs. Which step sees all of a shop's receipts?",
+        "Suppose that an attempt fills `counted` and then fails. What does the next attempt emit?",
+        "Do without `counted`, and emit the receipts. Which step sees all receipts of one shop?",
     ],
 )
 def receipts(payments: list[Any], least: int) -> Any:
-    """This job counts, for each shop, the different receipts with a payment of $least or more. It
-    is right until a task is tried again. Mend it."""
+    """For each shop, the job below should count the different receipt numbers that have a payment
+    of $least or more. It gives a wrong answer if a task is tried again. Change it so that it is
+    always right."""
     return Counter(shop for shop, _ in {(p.shop, p.receipt) for p in payments if p.amount >= least})

@@ -13,7 +13,11 @@ Node = tuple[float, list[Any]]
 
 def as_records(graph: Any, value_of: Any) -> mr.InputFormat:
     """Make records of a networkx graph. `value_of` gives each node its first value."""
-    return mr.records((node, (value_of(node), sorted(graph[node]))) for node in graph)
+    records = []
+    for node in graph:
+        neighbours = sorted(graph[node])
+        records.append((node, (value_of(node), neighbours)))
+    return mr.records(records)
 
 
 def offer_distances(node: Any, record: Node) -> Emits:
@@ -25,8 +29,13 @@ def offer_distances(node: Any, record: Node) -> Emits:
 
 
 def keep_least(node: Any, records: Iterable[Node]) -> Emits:
-    values, lists = zip(*records, strict=True)
-    yield node, (min(values), max(lists, key=len))
+    values = []
+    own_neighbours: list[Any] = []
+    for value, neighbours in records:
+        values.append(value)
+        if len(neighbours) > len(own_neighbours):  # an offer has an empty list
+            own_neighbours = neighbours
+    yield node, (min(values), own_neighbours)
 
 
 breadth_first = mr.Job(offer_distances, keep_least, combiner=keep_least, name="breadth first")
@@ -59,23 +68,33 @@ def new_rank(page: Any, messages: Iterable[tuple[str, float, list[Any]]], ctx: m
             received += amount
     pages, dangling = ctx.conf["pages"], ctx.conf["state"]
     rank = 0.15 / pages + 0.85 * (received + dangling / pages)
-    ctx.count("Pages", "moved", abs(rank - old) > ctx.conf.get_float("tolerance", 1e-6))
-    ctx.count("Rank", "dangling", 0 if links else round(rank * 10**12))  # counters are integers
+    tolerance = ctx.conf.get_float("tolerance", 1e-6)
+    ctx.count("Pages", "moved", abs(rank - old) > tolerance)  # True adds 1, and False adds 0
+    ctx.count("Rank", "dangling", 0 if links else round(rank * 10**12))
     yield page, (rank, links)
 
 
 rank_round = mr.Job(mapper=share_rank, reducer=new_rank, name="PageRank")
 
 
+def dangling_rank(state: float, run: Any) -> float:
+    return float(run.counters["Rank", "dangling"] / 10**12)
+
+
+def no_page_moved(latest: Any) -> bool:
+    return bool(latest.counters["Pages", "moved"] == 0)
+
+
 def page_rank(graph: Any, tolerance: float = 1e-6) -> Any:
     pages = len(graph)
+    without_links = [page for page in graph if not graph[page]]
     return mr.iterate(
         rank_round,
         as_records(graph, lambda page: 1 / pages),
-        state=sum(not graph[page] for page in graph) / pages,
-        update=lambda dangling, run: run.counters["Rank", "dangling"] / 10**12,
+        state=len(without_links) / pages,
+        update=dangling_rank,
         chain=True,
-        until=lambda latest: latest.counters["Pages", "moved"] == 0,
+        until=no_page_moved,
         max_rounds=200,
         conf={"pages": pages, "tolerance": tolerance},
     )
@@ -83,10 +102,13 @@ def page_rank(graph: Any, tolerance: float = 1e-6) -> Any:
 
 def from_the_lesser_end(one: Any, other: Any, ctx: mr.Context) -> Emits:
     """Each undirected edge is given once. With "degrees", the lesser end has fewer neighbours."""
+    if one == other:  # an edge from a node to itself is in no triangle
+        return
     degrees = ctx.conf.get("degrees", {})
-    if one != other:
-        lesser, greater = sorted((one, other), key=lambda node: (degrees.get(node, 0), node))
-        yield lesser, greater
+    if (degrees.get(one, 0), one) < (degrees.get(other, 0), other):
+        yield one, other
+    else:
+        yield other, one
 
 
 def wedges(node: Any, neighbours: Iterable[Any]) -> Emits:
@@ -99,10 +121,12 @@ def wedges(node: Any, neighbours: Iterable[Any]) -> Emits:
 
 def closed(ends: tuple[Any, Any], corners: Iterable[Any]) -> Emits:
     found = list(corners)
-    if None in found:
-        yield from (
-            (tuple(sorted((*ends, corner))), None) for corner in found if corner is not None
-        )
+    if None not in found:  # no edge joins the two ends
+        return
+    for corner in found:
+        if corner is not None:
+            triangle = sorted([ends[0], ends[1], corner])
+            yield tuple(triangle), None
 
 
 triangles = mr.Pipeline(

@@ -53,13 +53,14 @@ vectors = mr.Job(
 
 
 def cosine(movie: Vector, centre: Vector) -> float:
-    return math.fsum(x * centre.get(user, 0.0) for user, x in movie.items())
+    products = [x * centre.get(user, 0.0) for user, x in movie.items()]
+    return math.fsum(products)
 
 
 def most_similar(movie: int, vector: Vector, ctx: mr.Context) -> Emits:
-    centres = ctx.conf["state"]
-    ctx.count("Cosines", "computed", len(centres))
-    yield max(range(len(centres)), key=lambda i: cosine(vector, centres[i])), vector
+    cosines = [cosine(vector, centre) for centre in ctx.conf["state"]]
+    ctx.count("Cosines", "computed", len(cosines))
+    yield cosines.index(max(cosines)), vector
 
 
 def add_vectors(centre: int, vectors: Iterable[Vector]) -> Emits:
@@ -71,10 +72,11 @@ def add_vectors(centre: int, vectors: Iterable[Vector]) -> Emits:
 
 
 def unit_centre(centre: int, vectors: Iterable[Vector], ctx: mr.Context) -> Emits:
-    for _, sums in add_vectors(centre, vectors):
-        moved = unit(sums)
-        ctx.count("Centres", "moved", cosine(moved, ctx.conf["state"][centre]) < 1 - 1e-9)
-        yield centre, moved
+    for _, sums in add_vectors(centre, vectors):  # it yields exactly one pair
+        new = unit(sums)
+        old = ctx.conf["state"][centre]
+        ctx.count("Centres", "moved", cosine(new, old) < 1 - 1e-9)
+        yield centre, new
 
 
 cosine_round = mr.Job(most_similar, unit_centre, combiner=add_vectors, name="k-means")
@@ -109,27 +111,35 @@ class PickCanopies(mr.Reducer):
         self.picked: list[set[int]] = []
 
     def reduce(self, movie: int, audiences: Iterator[set[int]]) -> Emits:
-        users = next(audiences)
-        if all(audience_distance(users, other) > self.ctx.conf["T2"] for other in self.picked):
-            self.picked.append(users)
-            yield movie, users
+        users = next(audiences)  # a movie has only one value
+        for other in self.picked:
+            if audience_distance(users, other) <= self.ctx.conf["T2"]:
+                return
+        self.picked.append(users)
+        yield movie, users
 
 
 pick_canopies = mr.Job(mapper=audience, reducer=PickCanopies, reducers=1, conf={"T2": 0.8})
 
 
 def under_canopies(movie: int, vector: Vector, ctx: mr.Context) -> Emits:
-    distances = [audience_distance(vector, users) for users in ctx.conf["canopies"]]
-    yield movie, (vector, [i for i, distance in enumerate(distances) if distance <= ctx.conf["T1"]])
+    own = []
+    for number, users in enumerate(ctx.conf["canopies"]):
+        if audience_distance(vector, users) <= ctx.conf["T1"]:
+            own.append(number)
+    yield movie, (vector, own)
 
 
 mark_canopies = mr.Job(mapper=under_canopies, reducers=0, conf={"T1": 0.82})
 
 
 def most_similar_nearby(movie: int, marked: tuple[Vector, list[int]], ctx: mr.Context) -> Emits:
-    vector, canopies = marked  # centre i belongs to canopy i
-    ctx.count("Cosines", "computed", len(canopies))
-    yield max(canopies, key=lambda i: cosine(vector, ctx.conf["state"][i])), vector
+    vector, canopies = marked
+    centres = ctx.conf["state"]  # centre i belongs to canopy i
+    cosines = [cosine(vector, centres[i]) for i in canopies]
+    ctx.count("Cosines", "computed", len(cosines))
+    best = cosines.index(max(cosines))
+    yield canopies[best], vector
 
 
 canopy_round = cosine_round.replace(mapper=most_similar_nearby)
