@@ -95,6 +95,14 @@ def test_code_from_the_examples_is_refused_as_the_sandbox_would(judge):
     assert judge(rain.STEPS + source).cause == "The answer uses mrlab.examples"
 
 
+def test_an_answer_may_mention_the_examples(judge):
+    source = (
+        "def add(key, counts):\n    'This is as in mrlab.examples.counting.'\n"
+        "    yield key, sum(counts)\nwet_days = count.replace(reducer=add)"
+    )
+    assert judge(rain.STEPS + source).state.startswith("right")
+
+
 def test_a_mapper_is_no_driver_and_a_driver_needs_a_job(judge):
     assert "must be an mr.Job" in judge(rain.STEPS + "wet_days = wet").cause
     assert "without running a job" in str(judge(lambda input: {"a": 1}))

@@ -2,6 +2,8 @@
 
 import base64
 import inspect
+import pickletools
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -20,6 +22,7 @@ from mrlab.pipeline import Pipeline
 # The kinds of answer.
 MISSING, JOB, FORMAT_AND_JOB, SCHEDULE = "missing", "job", "format and job", "schedule"
 DATA, OTHER, UNSENDABLE, FROM_EXAMPLES = "data", "other", "unsendable", "from examples"
+_EXAMPLES = re.compile(r"mrlab\.examples(\.\w+)*")
 
 
 def described(answer: Any) -> dict[str, Any]:
@@ -75,7 +78,9 @@ def uses_examples(answer: Any) -> bool:
     """Say whether a job takes code from `mrlab.examples`, which a sandbox does not have."""
     imported = SharedState(code_of(answer)).modules
     with suppress(Exception):  # packing it will say what cannot be sent
-        return b"mrlab.examples" in dumps_by_value([code_of(answer), imported])
+        pickled = dumps_by_value([code_of(answer), imported])
+        # Only a module's whole name counts, so that a docstring may mention the package.
+        return any(_EXAMPLES.fullmatch(str(item)) for _, item, _ in pickletools.genops(pickled))
     return False
 
 
