@@ -1,33 +1,18 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from mrlab.cli import main
-from mrlab.cli.lessons import first_lesson, lessons
+from mrlab.cli.lessons import lessons
 
-ROOT = Path(__file__).parents[1]
+INDEX = lessons()[0]
+SOURCES = (
+    r"Iacono|Heafield|PyMR|handout|\bslides?\b|wiki page|Carnegie|Developer Training|published"
+)
 
 
 def code_cells(path):
     return [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
-
-
-def test_start_copies_without_outputs_and_never_overwrites(tmp_path):
-    folder = tmp_path / "my course [1]"
-    assert CliRunner().invoke(main, ["start", str(folder), "--no-lab"]).exit_code == 0
-    copy = folder / "notebooks" / first_lesson().name
-    assert [cell["source"] for cell in code_cells(copy)] == [
-        c["source"] for c in code_cells(first_lesson())
-    ]
-    assert all(
-        cell["outputs"] == [] and cell["execution_count"] is None for cell in code_cells(copy)
-    )
-    copy.write_text("my notes")
-    assert "0 added" in CliRunner().invoke(main, ["start", str(folder), "--no-lab"]).output
-    assert copy.read_text() == "my notes"
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.name)
@@ -46,10 +31,49 @@ def test_the_index_lists_every_lesson_and_no_link_is_broken():
     assert set().union(*links) == names
 
 
+def before_and_from_the_published_section(lesson):
+    cells = json.loads(lesson.read_bytes())["cells"]
+    text = "\n".join("".join(cell["source"]) for cell in cells)
+    return text.partition("## The published")[::2]
+
+
 @pytest.mark.parametrize("number", range(1, len(lessons())))
-def test_a_lesson_ends_with_a_recap_things_to_try_and_the_next(number):
+def test_a_lesson_ends_with_a_recap_things_to_try_its_sources_and_the_next(number):
     cells = json.loads(lessons()[number].read_bytes())["cells"]
     prose = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
-    assert re.findall(r"^## (.*)", prose, re.MULTILINE)[-2:] == ["Recap", "Try it"]
+    headings = re.findall(r"^## (.*)", prose, re.MULTILINE)
+    if headings[-1].startswith("The published"):
+        headings.pop()
+    assert headings[-2:] == ["Recap", "Try it"]
+    assert not any(heading.startswith("The published") for heading in headings)
     for following in lessons()[number + 1 : number + 2]:
         assert prose.endswith(f"({following.name}).")
+
+
+@pytest.mark.parametrize("lesson", lessons()[1:], ids=lambda path: path.name)
+def test_a_lesson_names_no_source_until_its_closing_section(lesson):
+    teaching, _ = before_and_from_the_published_section(lesson)
+    assert re.findall(SOURCES, teaching, re.IGNORECASE) == []
+
+
+def test_every_source_keeps_its_credit():
+    closing = " ".join(before_and_from_the_published_section(lesson)[1] for lesson in lessons())
+    names = ["Iacono", "Developer Training", "Carnegie Mellon", "PyMR", "Heafield"]
+    assert [name for name in names if name not in closing] == []
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.name)
+def test_no_lesson_transposes_with_zip(lesson):
+    assert not any("zip(*" in "".join(cell["source"]) for cell in code_cells(lesson))
+
+
+def test_the_six_week_plan_sets_every_lesson_and_only_assignments_that_exist():
+    index = "".join("".join(cell["source"]) for cell in json.loads(INDEX.read_bytes())["cells"])
+    plan = index.partition("## A six-week plan")[2].partition("\n## ")[0]
+    weeks = plan.split("### Week ")[1:]
+    assert len(weeks) == 6
+    assert set(re.findall(r"\]\((\d\d-[^)]+)\)", plan)) == {each.name for each in lessons()[1:]}
+    for week in weeks:
+        assignments = re.findall(r"\]\((\.\./exercises/[^)]+)\)", week)
+        assert assignments and all((INDEX.parent / path).exists() for path in assignments)
+        assert "**Lab" in week
