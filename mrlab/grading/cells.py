@@ -17,18 +17,32 @@ _CONSTANT = re.compile(r"^(\w+) = .*  # of this course$", re.MULTILINE)
 _LOADING = re.compile(r'(load\("problems_\w+\.py", ")(\w+)"\)')
 _MARKING = re.compile(r'\.mark\("\w+", "\w+"')
 _KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
-_HOW = """Write each answer in its cell, then run the check below it. `exercises.hint("name")` \
+_HOW = """Run the first cell. Then write each answer in its own cell, in place of the `...`, and run \
+the check below it. If you are stuck, run `exercises.hint("name")` with the problem's name, which \
 gives one hint at a time."""
-_HOW_FOR_JOBS = """ `exercises.example("name")` is the statement's input, to run your job on (with \
-`exercises.cache("name")` as its cache). A `ref` field can be ignored.
+_HOW_FOR_JOBS = """
 
-A job is marked on other inputs than these. Unless the problem says otherwise, half of its points \
-are for being right, 30% for staying right under any schedule, and 20% for its cost. That includes \
-sharing out the work among reducers: only a later job may gather what the first has made small.
+To try a job yourself, run it on the problem's example: `job.run(exercises.example("name"))`. Some \
+inputs have a field called `ref`, which you can ignore.
 
-An answer may be an `mr.Job`, an `mr.Pipeline`, an mrjob class, a job of Streaming scripts, or a \
-driver, which is a function that takes the input and runs jobs on it. You may also leave its cell \
-as it is, and hand in plain files: `name.py`, or `name_mapper.py` and `name_reducer.py`."""
+A job is marked on other inputs than the example. Unless the problem says otherwise:
+
+- Half of the points are for the right output.
+- 30% are for staying right however a cluster runs the job, for example wherever it cuts the input.
+- 20% are for the job's cost. It must stay within the problem's *par*, which is a limit on what it \
+sends over the network, and it must share its work among several reducers. One reducer may get all \
+of the pairs only in a later job, after the first has made them few.
+
+<details><summary>If you have gone further in the course, click here for other ways to answer.</summary>
+
+Besides an `mr.Job`, an answer may be an `mr.Pipeline`, an mrjob class, a job of Streaming scripts, \
+or a driver, which is a function that takes the input and runs jobs on it. You may also leave the \
+cell as it is, and hand in plain files: `name.py`, or `name_mapper.py` and `name_reducer.py`.
+
+If a problem has a file in the cache, `job.replace(cache=exercises.cache("name"))` gives your job \
+that file when you try it yourself.
+
+</details>"""
 
 
 def derived(seed: str, *purpose: str) -> str:

@@ -15,7 +15,7 @@ from mrlab.errors.messages import brief
 from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.pipeline import Pipeline
 
-INSTALL = "mrjob classes need mrlab's extra `mrjob`. Install it: pip install 'mrlab[mrjob]'"
+INSTALL = 'mrjob classes need the extra `mrjob`. In mrlab\'s folder, run: pip install ".[mrjob]"'
 
 
 def from_mrjob(cls: type, args: Iterable[Any] | str = ()) -> Pipeline:

@@ -194,7 +194,7 @@ class Operators:
         if not isinstance(count, Const):
             refuse(tree, "LIMIT by a field or a scalar is not supported. Use RANK and FILTER.")
         if count.type not in t.BITS or count.value is None or count.value < 0:
-            refuse(tree, "This must be a whole number from 0 up.")
+            refuse(tree, "This must be a whole number of at least 0.")
         return Relation(n.Limit([relation.node], count.value), relation.names)
 
     def _rank(self, name: Any, sort_keys: Any, dense: Any) -> Relation:

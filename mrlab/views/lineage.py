@@ -176,4 +176,5 @@ def _unknown(key: Any, trace: Trace) -> UnknownNameError:
     keys = [result.key for result in drawing.results_in(trace)]
     hint = suggestion(key, [k for k in keys if isinstance(k, str)], 0.7)
     example = f" Its keys look like {brief(keys[0])}." if keys and not hint else ""
-    return UnknownNameError(f"The output has no key {brief(key)}.{hint}{example}")
+    named = " `why` does not search named outputs." if trace.of(t.NamedCommit) else ""
+    return UnknownNameError(f"The output has no key {brief(key)}.{hint}{example}{named}")

@@ -125,4 +125,4 @@ def test_the_sample_code_finds_a_job_that_has_another_name(mrlab, tmp_path):
 def test_a_missing_extra_is_named(mrlab, monkeypatch):
     monkeypatch.setitem(sys.modules, "mrjob.job", None)
     result = mrlab("run jobs/mr_long.py in.txt out")
-    assert result.exit_code == 2 and "mrlab[mrjob]" in result.output
+    assert result.exit_code == 2 and ".[mrjob]" in result.output
