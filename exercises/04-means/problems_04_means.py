@@ -58,13 +58,14 @@ def unit_price(sales: list[Any], most: int) -> Any:
     par=0.2,
     hints=[
         "The variance is the mean of the squares, minus the square of the mean.",
-        "Emit (1, grams, grams * grams), and add up each of the three fields.",
+        "Emit (grams, grams * grams, 1), and add up each of the three fields.",
     ],
 )
 def spread(scales: list[Any], spoilt: int) -> Any:
     """Each line gives the weight in grams of one piece of an item. Write a job that gives the
-    variance of each item's weights, which is their mean squared distance from their mean. Ignore
-    the lines of batch $spoilt."""
+    variance of each item's weights, which is their mean squared distance from their mean. For
+    example, the weights 100, 100 and 106 have the mean 102, so their variance is
+    (4 + 4 + 16) / 3 = 8. Ignore the lines of batch $spoilt."""
     grams = {i: [s.grams for s in scales if s.item == i and s.batch != spoilt] for i in ITEMS}
     return {item: float(pvariance(weights)) for item, weights in grams.items() if weights}
 

@@ -60,9 +60,9 @@ def leaderboard(games: list[Any], tutorial: int) -> Any:
     },
 )
 def latest_level(log: list[Any], faulty: int) -> Any:
-    """The job below should give the level that each sensor measured at its latest minute. Lines
-    with the level $faulty come from a fault, and are to be ignored. The job often gives a level
-    from an earlier minute. Correct it."""
+    """The job below should give the level that each sensor measured at its latest minute, which is
+    the one with the highest number. Lines with the level $faulty come from a fault, and are to be
+    ignored. The job often gives a level from an earlier minute. Correct it."""
     return {r.sensor: r.level for r in sorted(log, key=lambda r: r.minute) if r.level != faulty}
 
 
