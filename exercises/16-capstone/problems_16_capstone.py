@@ -46,7 +46,8 @@ def pen_pals(messages: list[Any], least: int) -> Any:
 def one_stop(flights: list[Any], tax: int) -> Any:
     """A trip with one stop is a flight from `start` to some city, and a second flight from there to
     `end`. The three cities must all differ. The trip costs the prices of both flights, plus a tax
-    of $tax. For each `(start, end)` that has such a trip, emit the cost of the cheapest one."""
+    of $tax. For each `(start, end)` that has such a trip, emit the cost of the cheapest one.
+    The file may list many flights from one city to another, at different prices."""
     best = {(f.start, f.end): f.price for f in sorted(flights, key=lambda f: -f.price)}
     trips = [(a, b, c) for a, b, c in permutations(CITIES, 3) if (a, b) in best and (b, c) in best]
     prices = [(best[a, b] + best[b, c] + tax, a, c) for a, b, c in trips]

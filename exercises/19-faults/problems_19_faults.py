@@ -44,11 +44,11 @@ def blocks_and_waves(run: mr.Run) -> Any:
 @prediction(
     parameters={"death": [n for n in range(11, 79) if n % 10 and n % 4], "rounds": range(12, 30)},
     given="""
-    free = dict.fromkeys(["disk", "rack", "remote"], float("inf"))
+    fast = float("inf")  # infinitely many bytes a second, so reading takes no time
     cluster = mr.Cluster(
         nodes=3,
         slots=1,
-        costs=mr.Costs(start=10, record=0, **free),  # every attempt takes 10 s
+        costs=mr.Costs(start=10, record=0, disk=fast, rack=fast, remote=fast),
         heartbeat=4,
         timeout=20,
         backups=False,
@@ -98,7 +98,8 @@ def after_a_death(run: mr.Run) -> Any:
 def burn_tickets(failures: list[int]) -> Any:
     """This job should number its five records from 1 to 5, and each record has a map task of its
     own. But its mapper has a side effect: each call of `next(tickets)` uses up a number. Show that
-    failed attempts change the result, by choosing which tasks fail and how often."""
+    failed attempts change the result, by choosing which tasks fail and how often. The tasks run in
+    order, and one that fails is tried again before the next task starts."""
     return list(zip("abcde", accumulate(count + 1 for count in failures), strict=True))
 
 
@@ -110,6 +111,7 @@ def burn_tickets(failures: list[int]) -> Any:
 
 
     def new_receipts(offset, line):
+        # `row` is a dictionary from each field's name to its text.
         row = dict(zip($payments, line.split("$separator"), strict=True))
         if int(row["amount"]) >= $least and (row["shop"], row["receipt"]) not in counted:
             counted.add((row["shop"], row["receipt"]))

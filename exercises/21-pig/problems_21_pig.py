@@ -21,9 +21,10 @@ TOWNS = ["bern", "cork", "graz", "lyon", "oslo", "pisa", "riga", "york"]
     folder = tempfile.TemporaryDirectory()
     data = mr.hive.Warehouse(folder.name)
     rows = [(shop, shop % 2, day) for shop in range($shops) for day in range(1, $days + 1)]
+    values = ", ".join(str(row) for row in rows)  # "(0, 0, 1), (0, 0, 2), ..."
     data.execute(f"""
         CREATE TABLE sales (shop INT, odd INT) PARTITIONED BY (day INT);
-        INSERT INTO sales PARTITION (day) VALUES {str(rows)[1:-1]}""")
+        INSERT INTO sales PARTITION (day) VALUES {values}""")
     run = data.execute("""
         SELECT shop, count(*) AS n FROM sales WHERE day >= $first AND odd = 1
         GROUP BY shop HAVING n > 1 ORDER BY n DESC, shop LIMIT 2""")
