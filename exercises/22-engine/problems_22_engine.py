@@ -86,7 +86,7 @@ def be_the_engine(run: mr.Run) -> Any:
     ],
 )
 def order_of_values(run: mr.Run) -> Any:
-    """This job has a combiner that is not safe, so its output shows exactly what the engine did.
+    """This job's combiner depends on the order of its values, so the output reveals that order.
     Work out on paper, or with your own engine from the lesson, which list of values the reducer
     gets for each key. Each file is one split, and the combiner runs once in each map task. When
     keys are equal, the merge takes the pair from the file `one` first. If the reducer never gets a
@@ -144,8 +144,9 @@ def load_forecast(text: list[Any], reducers: int) -> Any:
     combiner. The words are separated by spaces, and a word will go to the reducer
     `mr.hash_partitioner(word, 1, $reducers)`. Write a job that forecasts the work of those
     reducers. For each one that will get any pairs, emit its number as the key. The value is a
-    tuple of what it will add to two counters: `(Reduce input records, Reduce input groups)`. Your
-    own job must work with any number of reducers."""
+    tuple of two numbers: how many pairs that reducer will get, and how many different words. These
+    are its "Reduce input records" and its "Reduce input groups". Your own job only makes the
+    forecast, so it must give the same answer however many reducers it is run with."""
     received = defaultdict(list)
     for line in text:
         for word in line.words.split():

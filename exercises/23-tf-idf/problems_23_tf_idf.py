@@ -120,6 +120,7 @@ def query_scores(lines: list[Any], query: str) -> Any:
     """Score the documents for the query `$query`. As in the lesson, a word's weight in a document
     is its count there, divided by the document's number of words, times `math.log(N / df)`. For
     each document that contains at least one word of the query, emit its name and the sum of the
-    weights of the query's words, even if that sum is 0. Your answer is a driver named
-    `query_scores`. Write all its steps yourself, and import none of the lesson's jobs."""
+    weights of the query's words, even if that sum is 0. Your answer is a driver: a function named
+    `query_scores` that takes the input, runs jobs on it, and returns the last run. Write all its
+    steps yourself, and import none of the lesson's jobs."""
     return scores_for(lines, query)

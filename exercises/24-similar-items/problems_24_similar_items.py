@@ -69,7 +69,8 @@ def listener_signatures(plays: list[Any], a: int, b: int) -> Any:
     """MinHash works for any sets, and not only for shingles. Each line says that a user played a
     song, so a user's set of songs is spread over many lines. The two hash functions are
     `($a * song + 1) % 1009` and `($b * song + 2) % 1009`. Emit each user's number and signature.
-    The signature is a tuple of the user's MinHash under the first function and under the second."""
+    The signature is a tuple of the user's MinHash under the first function and under the second.
+    The fields `user` and `song` are whole numbers."""
     songs = defaultdict(set)
     for play in plays:
         songs[play.user].add(play.song)
@@ -141,7 +142,8 @@ def candidate_pairs(texts: list[Any]) -> Any:
 def lsh_counters(run: Any) -> Any:
     """`similar_items` is the lesson's whole pipeline: it signs the texts, compares the texts of
     each bucket, and removes the repeats. In this input, two texts are either equal or share no
-    shingle. Work out the figures without running the code."""
+    shingle. `enumerate` numbers the texts from 0. Work out the four numbers without running the
+    code. Count a comparison each time that a reducer compares two texts."""
     buckets = run.runs[1].counters
     return {
         "pairs that to_buckets emits": buckets["Map output records"],

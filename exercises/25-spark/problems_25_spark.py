@@ -26,10 +26,11 @@ CITIES = ["cork", "faro", "graz", "kyiv", "lima", "nice", "oslo", "pune"]
     ],
 )
 def fare_gap(rides: list[Any], least: int) -> Any:
-    """In this Spark program, `rides` is an RDD with one item for each line of the file, and
-    `ride.fare` is that line's field `fare` as a number. The program uses `groupByKey`, so it
-    shuffles every fare. Write an mrlab job that gives the same pairs, but merges values before the
-    shuffle, as `reduceByKey` would.
+    """In this Spark program, `rides` is an RDD with one item for each line of the file.
+    `ride.city` is that line's field `city`, and `ride.fare` and `ride.minutes` are numbers. The
+    program uses `groupByKey`, so it shuffles every fare that passes the filter. Write an mrlab job
+    that gives the same pairs as `result`, but merges values before the shuffle, as `reduceByKey`
+    would.
 
     ```python
     long_rides = rides.filter(lambda ride: ride.minutes >= $least)
@@ -55,8 +56,9 @@ def fare_gap(rides: list[Any], least: int) -> Any:
 )
 def good_customers(orders: list[Any], least: int) -> Any:
     """In this Spark program, `orders` is an RDD with one item for each line of the file. Its fields
-    `customer` and `amount` are numbers. Write an `mr.Pipeline` that gives the same pairs, with one
-    job for each shuffle.
+    `customer` and `amount` are numbers. Write an `mr.Pipeline` that gives the same pairs as
+    `result`, with one job for each shuffle. Each item of `totals` is `((city, customer), total)`,
+    so `pair[0][0]` is the city.
 
     ```python
     amounts = orders.map(lambda order: ((order.city, order.customer), order.amount))
@@ -91,8 +93,9 @@ def good_customers(orders: list[Any], least: int) -> Any:
 )
 def shuffled_values(run: Any) -> Any:
     """One of these two jobs works as `groupByKey` does, and the other as `reduceByKey` does. Each
-    file is one split, which Spark would call a partition. Work out the figures without running the
-    code."""
+    file is one split, which Spark would call a partition. All the files hold the same lines, with
+    one number on each. `mr.sum_reducer` adds up a key's values. Work out the three answers without
+    running the code."""
     grouping, reducing = run[0].counters, run[1].counters
     return {
         "values shuffled by the job like reduceByKey": reducing["Reduce input records"],
