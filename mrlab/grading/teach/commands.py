@@ -126,7 +126,7 @@ def grade(
     _say([f"submitted/{name} was not graded: it is not an assignment's folder." for name in others])
     click.echo(
         f"Of {many(len(found), 'submission')}, the grader ran {len(waiting)} this time. "
-        f"See grades.csv, report.html and feedback/ in {folder}."
+        f"See grades.csv, report.html and feedback/ in {Path(folder).resolve()}."
     )
 
 
