@@ -76,7 +76,8 @@ def as_lines(node: n.Node, table: Table, fixed: dict[str, Const], names: Sequenc
     to_folder = lenient(lambda *row: partition_folder(partitions, row))
     to_line = lenient(lambda *row: syntax.line(row, types))
     in_path, in_file = [values[f.name] for f in partitions], [values[f.name] for f in table.columns]
-    folder = call("folder", t.STRING, to_folder, in_path, "the partition")
+    place = "the partition" if partitions else "the table's folder"
+    folder = call("folder", t.STRING, to_folder, in_path, place)
     line = call("line", t.STRING, to_line, in_file, f"the row as text for {table}")
     return n.project(node, [folder, line, bucket])
 

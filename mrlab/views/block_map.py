@@ -103,8 +103,10 @@ class BlockMap(View):
         sketch = Sketch(f"Blocks: {self._about}", self._sentence())
         if shown:
             files = groupby(block.path for block in shown)
-            counts = (f"{len(list(blocks))} of {visible(path)}" for path, blocks in files)
-            sketch.notes.append(f"The blocks are {', then '.join(counts)}.")
+            counts = (
+                f"{many(len(list(blocks)), 'block')} of {visible(path)}" for path, blocks in files
+            )
+            sketch.notes.append(f"This shows {', then '.join(counts)}.")
             sketch.tables.append(self._table(shown))
         left_out = self._left_out(shown)
         if len(self.racks) > _SKETCHED_NODES:
