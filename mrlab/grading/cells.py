@@ -17,9 +17,9 @@ _CONSTANT = re.compile(r"^(\w+) = .*  # of this course$", re.MULTILINE)
 _LOADING = re.compile(r'(load\("problems_\w+\.py", ")(\w+)"\)')
 _MARKING = re.compile(r'\.mark\("\w+", "\w+"')
 _KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
-_HOW = """Run the first cell. Then write each answer in its own cell, in place of the `...`, and run \
-the check below it. If you are stuck, run `exercises.hint("name")` with the problem's name, which \
-gives one hint at a time."""
+_HOW = """Run the first cell. Then write each answer in its own cell, in place of the `...`, and \
+run the check below it. If you are stuck, run `exercises.hint("name")` with the problem's name, \
+which gives one hint at a time."""
 _HOW_FOR_JOBS = """
 
 To try a job yourself, run it on the problem's example: `job.run(exercises.example("name"))`. Some \
@@ -33,11 +33,13 @@ A job is marked on other inputs than the example. Unless the problem says otherw
 sends over the network, and it must share its work among several reducers. One reducer may get all \
 of the pairs only in a later job, after the first has made them few.
 
-<details><summary>If you have gone further in the course, click here for other ways to answer.</summary>
+<details><summary>If you have gone further in the course, click here for other \
+ways to answer.</summary>
 
-Besides an `mr.Job`, an answer may be an `mr.Pipeline`, an mrjob class, a job of Streaming scripts, \
-or a driver, which is a function that takes the input and runs jobs on it. You may also leave the \
-cell as it is, and hand in plain files: `name.py`, or `name_mapper.py` and `name_reducer.py`.
+Besides an `mr.Job`, an answer may be an `mr.Pipeline`, an mrjob class, a job of Streaming \
+scripts, or a driver, which is a function that takes the input and runs jobs on it. You may also \
+leave the cell as it is, and hand in plain files: `name.py`, or `name_mapper.py` and \
+`name_reducer.py`.
 
 If a problem has a file in the cache, `job.replace(cache=exercises.cache("name"))` gives your job \
 that file when you try it yourself.
