@@ -13,8 +13,12 @@ class CountryName(mr.Mapper):
     """Join lines `name id code` with a cached file "countries" of lines `code name`."""
 
     def setup(self) -> None:
-        lines = self.ctx.cache["countries"].read_text(encoding="utf-8-sig").splitlines()
-        self.countries = dict(line.split(maxsplit=1) for line in lines if line.strip())
+        text = self.ctx.cache["countries"].read_text(encoding="utf-8-sig")
+        self.countries: dict[str, str] = {}
+        for line in text.splitlines():
+            if line.strip():  # skip blank lines
+                code, country = line.split(maxsplit=1)
+                self.countries[code] = country
 
     def map(self, offset: int, line: str) -> Emits:
         name, number, code = line.split()
@@ -36,11 +40,15 @@ def location(offset: int, line: str) -> Emits:
 
 
 def join_in_memory(place: int, rows: Iterable[tuple[Any, ...]]) -> Emits:
-    sides: dict[str, list[Any]] = {"employee": [], "location": []}
-    for tag, *fields in rows:
-        sides[tag].append(fields)
-    for number, name in sides["employee"]:
-        for (city,) in sides["location"]:
+    employees = []
+    cities = []
+    for row in rows:
+        if row[0] == "location":
+            cities.append(row[1])
+        else:
+            employees.append(row)
+    for _, number, name in employees:
+        for city in cities:
             yield number, (name, place, city)
 
 
@@ -58,12 +66,15 @@ def location_first(offset: int, line: str) -> Emits:
 
 
 def join_streaming(key: tuple[int, int], rows: Iterable[tuple[Any, ...]]) -> Emits:
+    place = key[0]
     cities = []
-    for tag, *fields in rows:
-        if tag == "location":
-            cities.append(fields[0])
+    for row in rows:
+        if row[0] == "location":
+            cities.append(row[1])
         else:
-            yield from ((fields[0], (fields[1], key[0], city)) for city in cities)
+            _, number, name = row
+            for city in cities:
+                yield number, (name, place, city)
 
 
 sorted_join = mr.Job(reducer=join_streaming, group_key=first_field, partitioner=by_first_field)

@@ -1,7 +1,7 @@
 """These jobs multiply sparse matrices, and compare all pairs."""
 
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 import mrlab as mr
@@ -34,32 +34,36 @@ class MatrixMarket(mr.InputFormat):
 
 class TimesVector(mr.Mapper):
     def setup(self) -> None:
-        self.vector = [float(x) for x in self.ctx.cache["vector"].read_text("utf-8-sig").split()]
+        text = self.ctx.cache["vector"].read_text(encoding="utf-8-sig")
+        self.vector = [float(number) for number in text.split()]
 
     def map(self, place: tuple[int, int], value: float) -> Emits:
         i, j = place
-        yield i, value * self.vector[j - 1]
+        yield i, value * self.vector[j - 1]  # columns count from 1, and lists from 0
 
 
 def times(vector: Any) -> mr.Job:
     """`vector` is a file with a number per line. Rows of zeros give no output."""
-    return mr.Job(TimesVector, total, combiner=total, cache={"vector": vector})
+    return mr.Job(mapper=TimesVector, combiner=total, reducer=total, cache={"vector": vector})
 
 
 def left_entry(place: tuple[int, int], value: float) -> Emits:
-    yield place[1], ("left", place[0], value)
+    i, j = place
+    yield j, ("left", i, value)
 
 
 def right_entry(place: tuple[int, int], value: float) -> Emits:
-    yield place[0], ("right", place[1], value)
+    j, k = place
+    yield j, ("right", k, value)
 
 
 def multiply(j: int, entries: Iterable[tuple[str, int, float]]) -> Emits:
     sides: dict[str, list[tuple[int, float]]] = {"left": [], "right": []}
     for side, index, value in entries:
         sides[side].append((index, value))
-    for (i, a), (k, b) in product(sides["left"], sides["right"]):
-        yield (i, k), a * b
+    for i, left_value in sides["left"]:
+        for k, right_value in sides["right"]:
+            yield (i, k), left_value * right_value
 
 
 # Its two inputs bring the mappers left_entry and right_entry.
@@ -72,7 +76,8 @@ def later_pictures(i: int, picture: Any, ctx: mr.Context) -> Emits:
 
 
 def similar_ones(i: int, others: Iterable[int], ctx: mr.Context) -> Emits:
-    yield i, sorted(j for j in others if abs(i - j) <= ctx.conf["within"])
+    alike = [j for j in others if abs(i - j) <= ctx.conf["within"]]
+    yield i, sorted(alike)
 
 
 similarity = mr.Job(later_pictures, similar_ones, conf={"pictures": 20, "within": 1})
@@ -82,17 +87,25 @@ def to_group_pairs(number: int, picture: float, ctx: mr.Context) -> Emits:
     own = number % ctx.conf["groups"]
     for other in range(ctx.conf["groups"]):
         if other != own:
-            yield (min(own, other), max(own, other)), (number, picture)
+            pair = (min(own, other), max(own, other))
+            yield pair, (number, picture)
+
+
+def is_compared_here(i: int, j: int, pair: tuple[int, int], groups: int) -> bool:
+    """Say whether the reduce call for this pair of groups is the one to compare i and j."""
+    if i % groups != j % groups:
+        return True
+    next_group = (i + 1) % groups
+    return next_group in pair
 
 
 def compare_groups(pair: tuple[int, int], pictures: Iterable[Any], ctx: mr.Context) -> Emits:
-    groups = ctx.conf["groups"]
-    for (i, a), (j, b) in combinations(sorted(pictures), 2):
-        own, following = i % groups, (i + 1) % groups
-        # Two of one group meet at many reducers. Only the one with the next group compares them.
-        if own != j % groups or set(pair) == {own, following}:
+    for first, second in combinations(sorted(pictures), 2):
+        i, picture_i = first
+        j, picture_j = second
+        if is_compared_here(i, j, pair, ctx.conf["groups"]):
             ctx.count("Pictures", "compared")
-            if abs(a - b) <= ctx.conf["within"]:
+            if abs(picture_i - picture_j) <= ctx.conf["within"]:
                 yield i, j
 
 

@@ -27,7 +27,8 @@ def into_the_key(title: str, requests: int) -> Emits:
 
 
 def most_first(key: tuple[int, str]) -> Any:
-    return mr.descending(key[0]), key[1]
+    requests, title = key
+    return mr.descending(requests), title
 
 
 class FirstFew(mr.Reducer):
@@ -35,14 +36,20 @@ class FirstFew(mr.Reducer):
         self.left = self.ctx.conf.get_int("top.n", 10)
 
     def reduce(self, key: tuple[int, str], values: Iterator[None]) -> Emits:
+        requests, title = key
         if self.left > 0:
             self.left -= 1
-            yield key[1], key[0]
+            yield title, requests
 
 
 add_requests = mr.Job(mapper=english_requests, combiner=total, reducer=total, name="add")
 rank = mr.Job(
-    into_the_key, FirstFew, sort_key=most_first, reducers=1, name="rank", total_order=True
+    mapper=into_the_key,
+    reducer=FirstFew,
+    sort_key=most_first,
+    reducers=1,
+    total_order=True,
+    name="rank",
 )
 
 top_pages = mr.Pipeline(add_requests, rank)

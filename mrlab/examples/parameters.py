@@ -19,7 +19,8 @@ def search(word: str) -> mr.Job:
 
 class WithoutStopWords(mr.Mapper):
     def setup(self) -> None:
-        self.stop_words = set(self.ctx.cache["stop words"].read_text("utf-8-sig").split())
+        text = self.ctx.cache["stop words"].read_text(encoding="utf-8-sig")
+        self.stop_words = set(text.split())
 
     def map(self, offset: int, line: str) -> Emits:
         for word, one in clean_words(offset, line):
@@ -55,10 +56,11 @@ sample = mr.Job(mapper=one_in_ten, reducers=0, may_vary="sample")
 
 def java_floats(seed: int) -> Iterator[float]:
     """Yield what `new java.util.Random(seed).nextFloat()` gives, call after call."""
-    state = seed ^ 0x5DEECE66D
+    state = seed ^ 0x5DEECE66D  # the constants are Java's
     while True:
         state = (state * 0x5DEECE66D + 11) % 2**48
-        yield (state >> 24) / 2**24
+        top_bits = state // 2**24
+        yield top_bits / 2**24
 
 
 class JavaSample(mr.Mapper):

@@ -16,15 +16,17 @@ from mrlab.examples.sorting import by_first_field
 def nonword_tokens(offset: int, line: str) -> Emits:
     """Split as Java's `line.split("\\W+")` does, which keeps some empty tokens."""
     tokens = re.split(r"\W+", line, flags=re.ASCII)
-    while line and tokens and not tokens[-1]:
-        tokens.pop()
+    if line != "":  # Java drops empty tokens at the end, unless the whole line is empty
+        while tokens and tokens[-1] == "":
+            tokens.pop()
     for token in tokens:
         yield token, 1
 
 
 def postings(offset: int, line: str, ctx: mr.Context) -> Emits:
+    file_name = Path(str(ctx.path)).name
     for word in line.split():
-        yield word, Path(str(ctx.path)).name
+        yield word, file_name
 
 
 def distinct_files(word: str, files: Iterable[str]) -> Emits:
@@ -35,7 +37,8 @@ inverted_index = mr.Job(mapper=postings, reducer=distinct_files)
 
 
 def neighbours(offset: int, line: str) -> Emits:
-    for pair in pairwise(word for word, _ in clean_words(offset, line)):
+    line_words = [word for word, one in clean_words(offset, line)]
+    for pair in pairwise(line_words):
         yield pair, 1
 
 
@@ -43,8 +46,9 @@ pairs = mr.Job(mapper=neighbours, combiner=total, reducer=total)
 
 
 def stripe(offset: int, line: str) -> Emits:
-    for (word, following), _ in neighbours(offset, line):
-        yield word, {following: 1}
+    for pair, one in neighbours(offset, line):
+        word, following = pair
+        yield word, {following: one}
 
 
 def add_stripes(word: str, stripes: Iterable[dict[str, int]]) -> Emits:
@@ -58,9 +62,10 @@ stripes = mr.Job(mapper=stripe, combiner=add_stripes, reducer=add_stripes)
 
 
 def neighbours_and_total(offset: int, line: str) -> Emits:
-    for pair, _ in neighbours(offset, line):
-        yield pair, 1
-        yield (pair[0], None), 1  # None sorts first
+    for pair, one in neighbours(offset, line):
+        word, following = pair
+        yield (word, following), one
+        yield (word, None), one
 
 
 class Share(mr.Reducer):
@@ -77,8 +82,10 @@ relative_frequencies = mr.Job(
 
 
 def normalised(offset: int, tweet: str) -> Emits:
-    for token in unicodedata.normalize("NFD", tweet).split():  # é becomes e and an accent
-        if word := re.sub(r"[^A-Za-z0-9'#]", "", token).lower():
+    decomposed = unicodedata.normalize("NFD", tweet)  # é becomes e and an accent
+    for token in decomposed.split():
+        word = re.sub(r"[^A-Za-z0-9'#]", "", token).lower()
+        if word:
             yield word, 1
 
 
