@@ -1,6 +1,7 @@
 """Text
 
-These go with [lesson 8](../../notebooks/08-text.ipynb).
+These problems go with [lesson 8](../../notebooks/08-text.ipynb). The problem `index` is based
+on the slides *Apache Hadoop Developer Training*.
 """
 
 import random
@@ -39,11 +40,15 @@ def families(guesses: list[Any], limit: int, letters: Any) -> Any:
 @job_problem(
     files={"A": {"words": with_a_rare_word}, "B": {"words": with_a_rare_word}},
     practice=True,
-    hints=["Path(ctx.path).name is the file's name.", "A word may occur twice in one file."],
+    hints=[
+        "Give the mapper a third parameter, ctx. Then Path(ctx.path).name is the name of its "
+        "file, where Path comes from pathlib.",
+        "A word may occur twice in one file, so the reducer must remove repeated names.",
+    ],
 )
 def index(a: list[Any], b: list[Any]) -> Any:
-    """Give each word the sorted list of the files that have it. The exercise is from the *Apache
-    Hadoop Developer Training* slides."""
+    """Build an inverted index of the files `A` and `B`. For each word, emit the word and a
+    sorted list of the names of the files that hold it. No name may be in a list twice."""
     words = {n: {w for line in f for w in line.words.split()} for n, f in (("A", a), ("B", b))}
     return {w: [n for n in words if w in words[n]] for w in words["A"] | words["B"]}
 
@@ -52,11 +57,15 @@ def index(a: list[Any], b: list[Any]) -> Any:
     files={"text": {"words": sentence}},
     practice=True,
     par=1.0,
-    hints=["A key can be a tuple.", "It is a count, so the reducer can be the combiner too."],
+    hints=[
+        "A key can be a tuple, and itertools.pairwise gives the neighbours in a list.",
+        "The reducer only adds up counts, so it can be the combiner too.",
+    ],
 )
 def neighbours(text: list[Any]) -> Any:
-    """Count how often each word is directly followed by each word within a line, itself
-    included, under the key `(word, next word)`."""
+    """Count the pairs of neighbouring words within each line. For each pair that occurs, emit
+    the key `(word, next word)` and the number of times that it occurs. A word that is followed
+    by the same word, as in `is is`, makes a pair too."""
     return Counter(pair for line in text for pair in pairwise(line.words.split()))
 
 
@@ -64,8 +73,9 @@ def neighbours(text: list[Any]) -> Any:
     files={"guesses": {"player": range(1, 30), "word": jumbled, "seconds": range(1, 40)}},
     parameters={"limit": range(25, 39)},
     hints=[
-        "What do all anagrams of a word have in common, that no other word has?",
-        'The key is "".join(sorted(word)).',
+        "The words of a family must get the same key. What do they have in common that no other"
+        " word has?",
+        'Use the sorted letters as the key: "".join(sorted(word)).',
     ],
     slips={
         "How often a letter occurs matters too": lambda guesses, limit: families(
@@ -74,7 +84,10 @@ def neighbours(text: list[Any]) -> Any:
     },
 )
 def anagrams(guesses: list[Any], limit: int) -> Any:
-    """Take the words that were guessed in at most $limit seconds, and bring together those that
-    have the same letters equally often. For each such family, such as `stop` and `tops`, emit the
-    first word in the alphabet, and the number of different words."""
+    """Each line records a word that a player guessed, and how many seconds that took. Use only
+    the guesses that took at most $limit seconds.
+
+    Two words belong to the same family if one is a rearrangement of the other's letters, like
+    `stop` and `tops`. For each family, emit its word that comes first in alphabetical order,
+    and the number of different words in the family. A family may have just one word."""
     return families(guesses, limit, Counter)

@@ -1,7 +1,8 @@
 """Chained jobs
 
-These go with lessons [11](../../notebooks/11-chained-jobs.ipynb) and
-[12](../../notebooks/12-testing.ipynb).
+These problems go with lessons [11](../../notebooks/11-chained-jobs.ipynb) and
+[12](../../notebooks/12-testing.ipynb). The first two are based on the slides *Apache Hadoop
+Developer Training*.
 """
 
 from collections import Counter
@@ -29,19 +30,23 @@ def top_ten(hour: list[Any]) -> Any:
     files={"hour": HOUR},
     practice=True,
     ordered=True,
-    hints=["Add up in one job, and rank in a second.", "Only the second needs reducers=1."],
+    hints=[
+        "Use an mr.Pipeline. Add up in the first job, and rank in the second.",
+        "Only the second job needs reducers=1.",
+    ],
 )
 def top_pages(hour: list[Any]) -> Any:
-    """Emit the ten titles of the project `en` with the most requests, and their totals, from the
-    highest down. Ties go to the smaller title, compared as text. The adding up must be shared among
-    reducers. This exercise and the next are from the *Apache Hadoop Developer Training* slides."""
+    """Add up the requests for each title of the project `en`. Emit `(title, total)` for the ten
+    titles with the highest totals, from the highest down. Titles with equal totals come in
+    Python's order for strings, so `Page_15` comes before `Page_5`. The job that adds up must
+    work with any number of reducers."""
     return top_ten(hour)
 
 
 def filtered_by_the_format(run: Any, hour: list[Any]) -> str | None:
     read = run.runs[0].counters["Map input records"]
     english = sum(line.project == "en" for line in hour)
-    return None if read == english else "The format should hand over only the lines of en"
+    return None if read == english else "The format should yield one record for each line of en"
 
 
 @job_problem(
@@ -50,22 +55,35 @@ def filtered_by_the_format(run: Any, hour: list[Any]) -> str | None:
     ordered=True,
     with_format=True,
     rule=filtered_by_the_format,
-    hints=["Subclass mr.InputFormat, and let read(self, source) loop over source.lines()."],
+    hints=[
+        "Write a subclass of mr.InputFormat. Its method read(self, source) loops over "
+        "source.lines(), which gives (offset, line) pairs.",
+    ],
 )
 def top_pages_by_format(hour: list[Any]) -> Any:
-    """The same again, but parse and filter in an input format. The answer is a pair:
-    `(YourFormat, your_pipeline)`."""
+    """Give the same output as in `top_pages`, but split the lines and skip the other projects
+    in an input format. The format must yield one record for each line of the project `en`.
+
+    Your answer is a tuple of the format's class and the pipeline: `top_pages_by_format =
+    (YourFormat, your_pipeline)`."""
     return top_ten(hour)
 
 
 @job_problem(
     files={"visits": {"user": range(1, 40), "day": range(1, 15), "seconds": range(1, 40)}},
     parameters={"least": range(3, 18)},
-    hints=["First count the days of each user. That count is the second job's key."],
+    hints=[
+        "In the first job, count the different active days of each user. That count is the key "
+        "of the second job.",
+    ],
 )
 def loyalty(visits: list[Any], least: int) -> Any:
-    """A user is active on a day if one visit lasts at least $least seconds. For each number of
-    active days from 1 up, emit how many users have exactly that many, if any do."""
+    """Each line is one visit to a web site. A user is active on a day if at least one of their
+    visits on that day lasts $least seconds or more.
+
+    Count each user's active days. Then emit `(days, users)`, where `users` is the number of
+    users who have exactly that many active days. Leave out the users who were never active, and
+    any number of days that no user has."""
     active = {(v.user, v.day) for v in visits if v.seconds >= least}
     return Counter(Counter(user for user, _ in active).values())
 
@@ -75,13 +93,15 @@ def loyalty(visits: list[Any], least: int) -> Any:
     parameters={"withdrawn": ITEMS},
     par=0.65,
     hints=[
-        "Total each (city, item) first. The winner can be chosen only after that.",
-        "The smallest (-total, item) is the winner, ties included.",
-        "For par, the first job needs a combiner.",
+        "In the first job, add up the counts under the key (city, item). A second job then "
+        "chooses each city's winner.",
+        "Among a city's items, the smallest tuple (-total, item) is the winner, even in a tie.",
+        "To shuffle no more than par allows, give the first job a combiner.",
     ],
 )
 def best_seller(sales: list[Any], withdrawn: str) -> Any:
-    """Give each city the item of which it has sold most, not counting `$withdrawn`. Ties go to the
-    item that is first in the alphabet."""
+    """Each line says that a city sold `count` pieces of an item. Ignore the item `$withdrawn`.
+    For each city, emit the city and the item of which it sold the most pieces in total. If
+    several items tie, choose the one that comes first in alphabetical order."""
     sold = [(s.city, s.item) for s in sales if s.item != withdrawn for _ in range(s.count)]
     return {c: max(ITEMS, key=lambda item: sold.count((c, item))) for c in dict(sold)}

@@ -1,7 +1,12 @@
 """Clustering
 
-These go with lessons [14](../../notebooks/14-k-means.ipynb) and
-[15](../../notebooks/15-k-means-at-scale.ipynb).
+The problems `k_means_round` and `farthest_home` go with [lesson
+14](../../notebooks/14-k-means.ipynb), and the other two go with [lesson
+15](../../notebooks/15-k-means-at-scale.ipynb). Where a problem has a cached file, the check
+supplies it, so your job needs no `cache=`.
+
+The first problem is based on Carnegie Mellon Qatar's handout *K-Means clustering on MapReduce*,
+and the next two on Kenneth Heafield's lecture *Hadoop Design and k-Means Clustering*.
 """
 
 import math
@@ -42,12 +47,21 @@ def moved(points: list[Any], centres: list[Any]) -> int:
     practice=True,
     par=0.7,
     counters={("Centres", "moved"): moved},
-    hints=["Let (x, y, 1) travel, and add in a combiner.", "The reducer needs the centres too."],
+    hints=[
+        "Let the mapper emit (x, y, 1) under the number of the nearest centre, and add those up"
+        " in a combiner.",
+        "The reducer needs the old centres to see which have moved. It can read the cached file"
+        " too.",
+    ],
 )
 def k_means_round(points: list[Any], centres: list[Any]) -> Any:
-    """Do one round of k-means: for each centre that is the nearest of some points, emit its number
-    and their mean. Ties go to the lower number. Count the centres that move with
-    `ctx.count("Centres", "moved")`. The exercise is from Carnegie Mellon Qatar's handout."""
+    """Do one round of k-means. Assign each point to its nearest centre, and choose the centre
+    with the lower number if two are equally near. The cached file gives each centre's number,
+    and its lines are in no particular order.
+
+    For each centre that gets at least one point, emit its number and the mean `(x, y)` of its
+    points. If that mean differs from the centre's old place, also call `ctx.count("Centres",
+    "moved")`."""
     return k_means_step(points, centres)
 
 
@@ -65,15 +79,19 @@ def direction(numbers: Any) -> list[float]:
     practice=True,
     par=0.2,
     hints=[
-        "Between vectors of length 1, the cosine is the sum of the products.",
-        "A combiner may add vectors. Only the reducer may scale the sum.",
+        "For two vectors of length 1, multiply their numbers position by position. The sum of "
+        "those products is the cosine.",
+        "The combiner may add vectors, but only the reducer may scale the sum.",
     ],
 )
 def movie_round(movies: list[Any], centres: list[Any]) -> Any:
-    """Each movie and centre has the centred ratings of four users. Scale them to length 1, and give
-    each movie to the centre with the largest cosine. For each centre with movies, emit its number
-    and the sum of their scaled vectors, scaled to length 1 again. This exercise and the next follow
-    Kenneth Heafield's lecture."""
+    """Do one round of k-means with the cosine as the measure of similarity. The `ratings` of a
+    movie or a centre are a vector of four numbers, from which the mean rating has already been
+    subtracted.
+
+    Scale every vector to length 1, and assign each movie to the centre with which it has the
+    largest cosine. For each centre that gets at least one movie, add up the scaled vectors of
+    its movies. Emit the centre's number and that sum, scaled to length 1, as a list."""
     old = {c.centre: direction(c.ratings.split(",")) for c in centres}
     vectors = [direction(m.ratings.split(",")) for m in movies]
     own = [min(old, key=lambda n: math.dist(old[n], vector)) for vector in vectors]
@@ -86,14 +104,20 @@ def movie_round(movies: list[Any], centres: list[Any]) -> Any:
     practice=True,
     gathers=True,
     hints=[
-        "The choice depends on the order. With the movie as key, one reducer gets that order.",
-        "Keep the movies on the reducer's instance, and count the members in cleanup.",
+        "The centres depend on the order of the movies. With the movie's number as the key and "
+        "reducers=1, the reducer gets them in the right order.",
+        "Write a reducer class that keeps the movies in self, and count each canopy's members "
+        "in cleanup.",
     ],
 )
 def canopies(movies: list[Any]) -> Any:
-    """Go through the movies by rising number. A movie becomes a canopy's centre unless it shares
-    at least two users with an earlier centre (T2). A canopy has every movie that shares at least
-    one user with its centre (T1). Emit each centre and its canopy's size."""
+    """Each line lists the users who rated a movie. Go through the movies from the lowest number
+    to the highest. A movie becomes the centre of a canopy unless it shares at least two users
+    with a movie that is already a centre.
+
+    A centre's canopy holds every movie that shares at least one user with it, including the
+    centre itself and movies with lower numbers. Emit each centre's number and the number of
+    movies in its canopy."""
     users = {m.movie: set(m.users.split(",")) for m in movies}
     centres: list[int] = []
     for movie in sorted(users):
@@ -106,11 +130,19 @@ def canopies(movies: list[Any]) -> Any:
     cached=["depots"],
     parameters={"slow": range(2, 7)},
     par=0.2,
-    hints=["It is the assigning half of k-means, with another distance.", "Maxima combine."],
+    hints=[
+        "The mapper is like that of k-means, with the minutes of a trip as the distance.",
+        "The largest of several maxima is the overall maximum, so the reducer can be the "
+        "combiner too.",
+    ],
 )
 def farthest_home(homes: list[Any], depots: list[Any], slow: int) -> Any:
-    """A van takes 1 minute for a step in x, and $slow for a step in y. Each home is served by the
-    depot that is quickest to reach it, with ties going to the lower number. For each depot that
-    serves a home, emit its longest trip."""
+    """Vans deliver from depots to homes on a grid of streets. A van takes 1 minute for each
+    step in x and $slow minutes for each step in y, and a trip takes the sum of the two. Each
+    home is served by the depot with the quickest trip to it. If depots tie, the one with the
+    lower number serves it.
+
+    For each depot that serves at least one home, emit its number and the minutes of its longest
+    trip."""
     trips = [min((abs(h.x - d.x) + slow * abs(h.y - d.y), d.depot) for d in depots) for h in homes]
     return {depot: minutes for minutes, depot in sorted(trips)}
