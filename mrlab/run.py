@@ -1,8 +1,10 @@
 """The result of a job."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrlab.counters import REDUCE_INPUT_RECORDS, Counters
@@ -16,6 +18,7 @@ from mrlab.formats.records import RecordInput
 from mrlab.formats.splits import Split
 from mrlab.formats.store import Pairs, Part
 from mrlab.trace import Skip, Trace
+from mrlab.views.figures.files import new_file, save_pages
 from mrlab.views.lineage import Lineage, find_causes
 from mrlab.views.palette import Palette
 from mrlab.views.prediction import Figure, Prediction
@@ -90,6 +93,12 @@ class Run(Shown):
         """
         with EngineFramesHidden():
             return RunView(self.trace, self.rerun, *views)
+
+    def save_slides(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Save the run as a PDF with one slide for each phase."""
+        with EngineFramesHidden():
+            target = new_file(path, (".pdf",), overwrite)
+            return save_pages(self.show("stepper").slides(), target)
 
     @property
     def timeline(self) -> Timeline:

@@ -1,6 +1,6 @@
 """A run's display: its views as tabs, or one of them alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,8 @@ from mrlab.engine.tracing.budget import LESSON_BYTES
 from mrlab.errors import MapReduceError, UnknownNameError
 from mrlab.errors.messages import suggestion
 from mrlab.trace import ClusterRun, Output, SplitRead, Trace
+from mrlab.views.figures import flow
+from mrlab.views.figures.shapes import Box
 from mrlab.views.lineage_tab import LineageTab
 from mrlab.views.models import (
     combiner,
@@ -37,6 +39,8 @@ TABS: dict[str, tuple[str, Any]] = {  # name: (title, module)
     "counters": ("Counters", counters),
     "lineage": ("Lineage", lineage),
 }
+# A view that is not listed here is drawn as the tables of its sketch.
+_FIGURES: dict[str, Callable[[str, Model], Box]] = {}
 # The option of job.run that a tab's control changes.
 _CONTROLS = {"splits": "split_size", "combiner": "combiner_passes", "partitions": "reducers"}
 _NOT_REPEATED = (
@@ -92,11 +96,32 @@ class RunView(View):
 
     def sketch(self) -> Sketch:
         name = self._names[0]
-        title, module = TABS[name]
-        sketch: Sketch = module.sketch(self._trace, self._tab(name, self._trace))
-        heading = title if len(self._names) == 1 else "Run"
-        sketch.title = f"{heading}: {visible(self._trace.counters.about)}"
+        sketch: Sketch = TABS[name][1].sketch(self._trace, self._tab(name, self._trace))
+        sketch.title = self._title()
         return sketch
+
+    def _title(self) -> str:
+        heading = TABS[self._names[0]][0] if len(self._names) == 1 else "Run"
+        return f"{heading}: {visible(self._trace.counters.about)}"
+
+    def figure(self) -> Box:
+        name = self._names[0]
+        if name == "stepper":
+            return self.figure_at(None, ())
+        if name not in _FIGURES:
+            return super().figure()
+        return _FIGURES[name](self._title(), self._tab(name, self._trace))
+
+    def figure_at(self, step: int | str | None, blank: Iterable[str]) -> Box:
+        if "stepper" not in self._names:
+            return super().figure_at(step, blank)
+        return flow.moment(self._about(), self._trace, self._palette, step, blank)
+
+    def slides(self) -> list[Box]:
+        return flow.slides(self._about(), self._trace, self._palette)
+
+    def _about(self) -> str:
+        return visible(self._trace.counters.about)
 
     def answer(self, request: str) -> Model:
         if not request:

@@ -8,13 +8,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import MapReduceError, OutputError
+from mrlab.errors import MapReduceError, OutputError, UnknownNameError
+from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.resources import write_whole
 from mrlab.trace import Trace
 from mrlab.views import covers, stored
 from mrlab.views.assets import script, stylesheet
+from mrlab.views.figures.files import SUFFIXES, new_file, save_pages
+from mrlab.views.figures.page import from_sketch
+from mrlab.views.figures.shapes import Box
+from mrlab.views.figures.svg import as_image
 from mrlab.views.sketch import Sketch
-from mrlab.views.spans import Model, clip
+from mrlab.views.spans import Model, as_text, clip
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -40,7 +45,18 @@ class View(ABC):
 
     @abstractmethod
     def sketch(self) -> Sketch:
-        """Return the still form, which gives the static picture and the text."""
+        """Return what the view says, as sentences and tables. Its plain text comes from this."""
+
+    def figure(self) -> Box:
+        """Draw the view as a still figure, which is also its picture in a notebook."""
+        return from_sketch(self.sketch())
+
+    def figure_at(self, step: int | str | None, blank: Iterable[str]) -> Box:
+        """Draw one moment of the view, with some phases left empty."""
+        raise UnknownNameError(
+            "Only the stepper has steps and phases, so this view takes no step= or blank=. "
+            'Write run.show("stepper").save(...).'
+        )
 
     def answer(self, request: str) -> Model:
         """Return what the browser draws when a control sends a request, such as "splits:30"."""
@@ -69,6 +85,29 @@ class View(ABC):
         except MapReduceError as error:
             return {"error": clip(str(error), 2000).encode(errors="backslashreplace").decode()}
 
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        step: int | str | None = None,
+        blank: Iterable[str] = (),
+        *,
+        overwrite: bool = False,
+    ) -> Path:
+        """Save the view as a figure. The file's suffix is .svg, .pdf or .png.
+
+        For the stepper, `step` is the number of a step or the name of a phase, and `blank` names
+        the phases to leave as empty boxes. A file that exists is replaced only with `overwrite`.
+        """
+        with EngineFramesHidden():
+            target = new_file(path, SUFFIXES, overwrite)
+            is_whole = step is None and not blank
+            return save_pages([self.figure() if is_whole else self.figure_at(step, blank)], target)
+
+    def picture(self) -> str:
+        """Return the figure as HTML, for a reader who has no JavaScript."""
+        sketch = self.sketch()
+        return as_image(self.figure(), f"{sketch.title}. {as_text(sketch.sentence)}")
+
     def save_html(self, path: str | os.PathLike[str]) -> Path:
         """Write one file that needs neither Python nor a network. It holds the data it shows."""
         target = Path(path).expanduser()
@@ -82,7 +121,7 @@ class View(ABC):
         page = _PAGE.format(
             title=html.escape(sketch.title),
             style=stylesheet(),
-            still=sketch.html(),
+            still=self.picture(),
             data=data.replace("<", "\\u003c"),  # or a key could end the script element
             script=script(),
         )
@@ -100,7 +139,7 @@ class View(ABC):
 
         kept = self.redacted()
         sketch, model = kept.sketch(), kept.model()
-        picture, cover = sketch.html(), {}
+        picture, cover = kept.picture(), {}
         question = covers.take()
         if question and self.shows(question.trace):
             picture = covers.covered_picture(picture)
@@ -122,6 +161,17 @@ class Shown(ABC):
 
     @abstractmethod
     def show(self) -> View: ...
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        step: int | str | None = None,
+        blank: Iterable[str] = (),
+        *,
+        overwrite: bool = False,
+    ) -> Path:
+        """Save the first of the views as a figure: an .svg, .pdf or .png file."""
+        return self.show().save(path, step, blank, overwrite=overwrite)
 
     def save_html(self, path: str | os.PathLike[str]) -> Path:
         """Save the interactive views as one file that works offline."""

@@ -34,8 +34,8 @@ _TICKING = (
 )
 
 
-def model(trace: Trace, palette: Palette) -> Model:
-    return _Stepper(trace, palette).model()
+def model(trace: Trace, palette: Palette, most_pairs: int = MOST_PAIRS) -> Model:
+    return _Stepper(trace, palette, most_pairs).model()
 
 
 def sketch(trace: Trace, model: Model) -> Sketch:
@@ -73,7 +73,7 @@ def _first_values(call: t.ReduceCall, most: int) -> str:
 
 
 class _Stepper:
-    def __init__(self, trace: Trace, palette: Palette) -> None:
+    def __init__(self, trace: Trace, palette: Palette, most_pairs: int) -> None:
         self.trace, self.chip, self.job = trace, palette.chip, trace.job
         self.unit, totals = records.unit_of(trace), trace.counters
         self.combines = totals[c.COMBINE_INPUT_RECORDS] > 0
@@ -83,7 +83,7 @@ class _Stepper:
         sizes = c.MAP_INPUT_RECORDS, c.MAP_OUTPUT_RECORDS, c.REDUCE_OUTPUT_RECORDS
         self.whole = (
             trace.complete
-            and max(totals[name] for name in sizes) <= MOST_PAIRS
+            and max(totals[name] for name in sizes) <= most_pairs
             and max(self.job.maps, self.job.reducers) <= _ALL_LANES
         )
         self.maps = self._chosen(maps_of(trace), lambda task: bool(trace.of(t.Emit, task)))
