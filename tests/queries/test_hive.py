@@ -9,6 +9,7 @@ import pytest
 
 import mrlab as mr
 from tests.queries.warehouses import files_in, rows
+from tests.views.drawn import decoded
 
 COMMA = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
 
@@ -253,7 +254,7 @@ def test_text_stays_text(hive):
     quoted = nasty.replace("'", "\\'")
     result = hive.execute(f"CREATE TABLE t AS SELECT '{quoted}' AS `a'); --`; SELECT * FROM t")
     assert (result.rows, result.columns) == ([(nasty,)], ["a'); --"])
-    assert "<b> " not in result.show().sketch().html()
+    assert "<b> " not in decoded(result.show().picture())
     with pytest.raises(mr.InputError, match="does not exist"):
         hive.execute(
             "LOAD DATA INPATH '$path' INTO TABLE t", {"path": "x' INTO TABLE t; DROP TABLE t; --"}

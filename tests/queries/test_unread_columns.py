@@ -6,6 +6,7 @@ import re
 import pytest
 
 import mrlab as mr
+from tests.views.drawn import decoded
 
 # No page has these letters otherwise, so even one of them in the close-up of a split is found.
 SECRET = "жюяф"
@@ -40,7 +41,7 @@ def all_that_is_shown(result, folder):
     """The saved page, which has every view and setting of each job, and what notebooks show."""
     texts = [result.save_html(folder / "page.html").read_text(encoding="utf-8"), repr(result)]
     for run in result.runs:
-        texts += [repr(list(run.trace)), run.show().sketch().html()]
+        texts += [repr(list(run.trace)), decoded(run.show().picture())]
         texts += [repr(run.why(key).lines) for key, _ in run.output[:1]]
     return "\n".join(texts)
 

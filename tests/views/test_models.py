@@ -12,6 +12,7 @@ from mrlab.views.run_view import TABS
 from mrlab.views.spans import as_text
 from tests.engine.test_schedules import schedules
 from tests.views.awkward import COUNT, MARKUP, RUNS, STORY
+from tests.views.drawn import decoded, texts_of
 
 OF_ANY_RUN = [name for name in TABS if name != "timeline"]
 
@@ -48,20 +49,7 @@ def test_three_forms_of_every_view(name):
         assert bundle["text/plain"] == repr(view.redacted())
         assert bundle["text/plain"].replace("\n", "").isprintable()
         assert not re.search(r"0x[0-9a-f]{9}", bundle["text/plain"])
-        allowed = {
-            "div",
-            "span",
-            "b",
-            "table",
-            "thead",
-            "tbody",
-            "tr",
-            "th",
-            "td",
-            "style",
-            "class",
-        }
-        assert tags_in(bundle["text/html"]) <= allowed
+        assert tags_in(bundle["text/html"]) == {"img", "alt", "style", "src"}
         json.dumps(view.model(), allow_nan=False, ensure_ascii=False).encode()
 
 
@@ -85,7 +73,7 @@ def test_a_large_run_sends_little_and_stores_none_of_its_lines():
     assert len(json.dumps(run.show().model())) < 300_000
     assert "3 of 300 map tasks" in tab(run, "stepper")["note"]
     for name in OF_ANY_RUN:
-        assert "line of text" not in run.show(name).sketch().html()
+        assert "line of text" not in decoded(run.show(name).redacted().picture())
 
 
 def test_displaying_does_not_run_the_job_again_and_controls_leave_its_globals_alone():
@@ -145,7 +133,7 @@ def test_a_mistyped_view():
 
 def test_a_saved_page_holds_no_markup_of_the_data_and_replaces_only_pages(tmp_path):
     page = RUNS["markup"]().save_html(tmp_path / "site/run.html").read_text(encoding="utf-8")
-    assert "<img" not in page and "<!--" not in page and page.count("</script>") == 2
+    assert "<img/" not in page and "<!--" not in page and page.count("</script>") == 2
     with pytest.raises(mr.OutputError, match=r"must end in \.html"):
         RUNS["story"]().save_html(tmp_path / "lesson.ipynb")
 
@@ -153,7 +141,7 @@ def test_a_saved_page_holds_no_markup_of_the_data_and_replaces_only_pages(tmp_pa
 def test_a_prediction_keeps_its_answer_to_itself():
     prediction = RUNS["story"]().predict("Reduce shuffle bytes")
     assert "114" not in json.dumps(
-        [prediction.model(), repr(prediction), prediction.sketch().html()]
+        [prediction.model(), repr(prediction), texts_of(prediction.figure())]
     )
     assert [prediction.answer(f"guess:{guess}")["right"] for guess in (" 114", "1,140")] == [
         True,
@@ -183,7 +171,7 @@ def test_comparison():
     wrong = mr.compare(right=plain, **{MARKUP: counts})
     assert wrong.differences.set_index("key").loc["the"].tolist() == [[5], [1]]
     assert "differ on 4 keys" in repr(wrong)
-    assert "img" not in tags_in(wrong.sketch().html())
+    assert MARKUP.split()[0] in "".join(texts_of(wrong.figure()))
 
 
 def test_comparison_forgives_rounding_only():

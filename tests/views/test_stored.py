@@ -14,6 +14,7 @@ import mrlab as mr
 from mrlab.views.frames import Frames
 from mrlab.views.stored import MIME_TYPE
 from tests.views.awkward import COUNT, STORY
+from tests.views.drawn import decoded
 
 LINES = "".join(f"ERROR\tsecret{n} of Ann\n" for n in range(3000))
 JOBS = {
@@ -37,7 +38,9 @@ def content_of(view):
 
 def all_that_is_stored(view):
     bundle = view._repr_mimebundle_()
-    return json.dumps([content_of(view), bundle["text/plain"], bundle["text/html"]]).lower()
+    return json.dumps(
+        [content_of(view), bundle["text/plain"], decoded(bundle["text/html"])]
+    ).lower()
 
 
 @pytest.mark.parametrize("name", JOBS)
