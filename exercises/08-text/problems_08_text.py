@@ -2,6 +2,9 @@
 
 These problems go with [lesson 8](../../notebooks/08-text.ipynb). The problem `index` is based
 on the slides *Apache Hadoop Developer Training*.
+
+An answer may not use `mrlab.examples`, from which the lessons import some steps.
+In place of `total`, write a reducer of your own or use `mr.sum_reducer`.
 """
 
 import random
@@ -47,8 +50,9 @@ def families(guesses: list[Any], limit: int, letters: Any) -> Any:
     ],
 )
 def index(a: list[Any], b: list[Any]) -> Any:
-    """Build an inverted index of the files `A` and `B`. For each word, emit the word and a
-    sorted list of the names of the files that hold it. No name may be in a list twice."""
+    """Build an inverted index of the files `A` and `B`, whose lines hold words with spaces
+    between them. For each word, emit the word and a sorted list of the names of the files that
+    hold it. No name may be in a list twice."""
     words = {n: {w for line in f for w in line.words.split()} for n, f in (("A", a), ("B", b))}
     return {w: [n for n in words if w in words[n]] for w in words["A"] | words["B"]}
 

@@ -5,6 +5,9 @@ These problems go with lessons [9](../../notebooks/09-joins.ipynb) and
 gets the lines of both. Give it a third parameter, `ctx`, and tell the files apart with a test
 such as `ctx.path.endswith("places")`. The problem `staff_join` is based on the slides *Apache
 Hadoop Developer Training*.
+
+An answer may not use `mrlab.examples`, from which the lessons import some steps.
+Copy `first_field` and `by_first_field` from [lesson 6](../../notebooks/06-sorting.ipynb).
 """
 
 from typing import Any

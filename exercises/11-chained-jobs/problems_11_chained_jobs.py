@@ -3,6 +3,9 @@
 These problems go with lessons [11](../../notebooks/11-chained-jobs.ipynb) and
 [12](../../notebooks/12-testing.ipynb). The first two are based on the slides *Apache Hadoop
 Developer Training*.
+
+An answer may not use `mrlab.examples`, from which the lessons import some steps.
+In place of `total`, write a reducer of your own or use `mr.sum_reducer`.
 """
 
 from collections import Counter

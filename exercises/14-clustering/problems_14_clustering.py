@@ -7,6 +7,8 @@ supplies it, so your job needs no `cache=`.
 
 The first problem is based on Carnegie Mellon Qatar's handout *K-Means clustering on MapReduce*,
 and the next two on Kenneth Heafield's lecture *Hadoop Design and k-Means Clustering*.
+
+An answer may not use `mrlab.examples`, from which the lessons import some steps.
 """
 
 import math
