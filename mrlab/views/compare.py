@@ -12,6 +12,8 @@ from mrlab.errors import JobError
 from mrlab.errors.messages import brief, many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.trace import ClusterRun, Trace
+from mrlab.views.figures.compare import draw
+from mrlab.views.figures.shapes import Box
 from mrlab.views.models.counters import full_name
 from mrlab.views.palette import identity
 from mrlab.views.sketch import Sketch, Table
@@ -187,6 +189,9 @@ class Comparison(View):
 
     def shows(self, trace: Trace) -> bool:
         return any(trace.counters.groups == own.groups for own in self._counters.values())
+
+    def figure(self) -> Box:
+        return draw("Comparison", self.model())
 
     def sketch(self) -> Sketch:
         model = self.model()

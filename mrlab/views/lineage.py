@@ -8,6 +8,8 @@ from mrlab import trace as t
 from mrlab.errors import InputChangedError, MapReduceError, ReplayError, UnknownNameError
 from mrlab.errors.messages import brief, suggestion
 from mrlab.trace import Focus, Trace
+from mrlab.views.figures.lineage import explanation
+from mrlab.views.figures.shapes import Box
 from mrlab.views.models import lineage as drawing
 from mrlab.views.models.lineage import Causes
 from mrlab.views.palette import Palette, identity
@@ -80,8 +82,14 @@ class Lineage(View):
 
     def sketch(self) -> Sketch:
         sketch = drawing.sketch_of(self.answer(""))
-        sketch.title = f"Lineage of {show_key(self.causes.key)}"
+        sketch.title = self._title()
         return sketch
+
+    def figure(self) -> Box:
+        return explanation(self._title(), self.answer(""))
+
+    def _title(self) -> str:
+        return f"Lineage of {show_key(self.causes.key)}"
 
 
 def find_causes(

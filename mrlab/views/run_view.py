@@ -9,7 +9,12 @@ from mrlab.errors import MapReduceError, UnknownNameError
 from mrlab.errors.messages import suggestion
 from mrlab.trace import ClusterRun, Output, SplitRead, Trace
 from mrlab.views.figures import flow
+from mrlab.views.figures.combiner import draw as draw_combiner
+from mrlab.views.figures.lineage import draw as draw_lineage
+from mrlab.views.figures.partitions import draw as draw_partitions
 from mrlab.views.figures.shapes import Box
+from mrlab.views.figures.sorting import draw as draw_sorting
+from mrlab.views.figures.splits import draw as draw_splits
 from mrlab.views.lineage_tab import LineageTab
 from mrlab.views.models import (
     combiner,
@@ -40,7 +45,13 @@ TABS: dict[str, tuple[str, Any]] = {  # name: (title, module)
     "lineage": ("Lineage", lineage),
 }
 # A view that is not listed here is drawn as the tables of its sketch.
-_FIGURES: dict[str, Callable[[str, Model], Box]] = {}
+_FIGURES: dict[str, Callable[[str, Model], Box]] = {
+    "splits": draw_splits,
+    "combiner": draw_combiner,
+    "partitions": draw_partitions,
+    "sort": draw_sorting,
+    "lineage": draw_lineage,
+}
 # The option of job.run that a tab's control changes.
 _CONTROLS = {"splits": "split_size", "combiner": "combiner_passes", "partitions": "reducers"}
 _NOT_REPEATED = (

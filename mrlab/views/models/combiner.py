@@ -122,6 +122,7 @@ def _task(trace: Trace, palette: Palette, task: TaskId) -> Model:
         "about": f"{before:,} → {many(after, 'pair')}",
         "columns": ["before", "once", "twice"] if twice else ["before", "after"],
         "rows": [[cell(stage, name) for stage in columns] for name in keys if name in fullest],
+        "moreKeys": hidden,
         "more": f"and {many(hidden, 'more key')}" if hidden and trace.complete else "",
     }
 

@@ -20,6 +20,7 @@ from mrlab.views.spans import Model, Rich, bold, code, spaced, visible
 from mrlab.writables import sortable
 
 PAGE_OF_RESULTS, PAGE_OF_ROWS = 60, 30
+UNTESTED = "This uses only the trace. run.why(key) also tests the job for state."
 _SAMPLED_RESULTS, _MOST_CHIPS, _MOST_CALLS = 20, 8, 5
 
 
@@ -188,6 +189,7 @@ def explanation(
     reduced = sum(call.count for call in causes.calls)
     return {
         "sentence": _sentence(causes, palette, inputs, hooks),
+        "inputs": inputs,
         "rows": rows,
         "pager": _pager_of_rows(causes, trace, request, start),
         "calls": [{"task": str(c.task), "call": records.call_text(trace, c)} for c in calls],
@@ -254,8 +256,7 @@ def _hook(pair: t.Emit, trace: Trace) -> str:
 
 def sketch(trace: Trace, model: Model) -> Sketch:
     if model["shown"]:
-        untested = "This uses only the trace. run.why(key) also tests the job for state."
-        return sketch_of(model["shown"] | {"note": untested})
+        return sketch_of(model["shown"] | {"note": UNTESTED})
     return Sketch("", model["sentence"], notes=["Call run.why(key)."] if model["search"] else [])
 
 

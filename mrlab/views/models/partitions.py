@@ -28,8 +28,9 @@ def model(trace: Trace, palette: Palette) -> Model:
         notes.append("The keys are the input's first few.")
     if len(drawn) < len(loads):
         notes.append(f"The {len(drawn)} busiest of {len(loads):,} reducers are drawn.")
+    traffic_note = f"Traffic is shown for {len(maps)} of {trace.job.maps:,} map tasks."
     if len(maps) < trace.job.maps:
-        notes.append(f"Traffic is shown for {len(maps)} of {trace.job.maps:,} map tasks.")
+        notes.append(traffic_note)
     return {
         "sentence": _sentence(trace, palette, loads),
         "rule": "partitioner" if "partitioner" in trace.job.steps else f"mod {trace.job.reducers}",
@@ -41,6 +42,7 @@ def model(trace: Trace, palette: Palette) -> Model:
             {"name": str(m), "pairs": [sent.get((m.number, r), 0) for r in drawn]} for m in maps
         ],
         "note": " ".join(notes),
+        "trafficNote": traffic_note,
     }
 
 

@@ -31,6 +31,7 @@ def model(trace: Trace, palette: Palette) -> Model:
     many_tasks = max(trace.job.maps, trace.job.reducers) > _MOST_TASKS
     return {
         "tasks": maps + reduces,
+        "reducers": trace.job.reducers,
         "first": len(maps) + sizes.index(max(sizes)),
         "note": f"Up to {_MOST_TASKS} tasks of each kind can be chosen." if many_tasks else "",
     }
@@ -108,7 +109,8 @@ class _Drawer:
         if late:
             label = hook_label(outputs[-1].method)
             made.append({"pairs": [], "call": label, **self._outputs(late)})
-        footer = f"{many(pairs, 'pair')} in {many(groups, 'group')}. "
+        about = f"{many(pairs, 'pair')} in {many(groups, 'group')}"
+        footer = f"{about}. "
         if not whole:
             footer += f"{len(calls)} of them are drawn, with some of their values. "
         if self.parts.apply:
@@ -120,6 +122,7 @@ class _Drawer:
         return {
             "name": str(task).capitalize(),
             "sentence": self._sentence(task, pairs),
+            "about": about,
             "empty": empty_label(self.trace, task),
             "heads": ["sorted runs", "merged", "reduce calls", "output"],
             "runs": runs.model(),

@@ -25,9 +25,15 @@ def model(trace: Trace, palette: Palette) -> Model:
     left_out = []
     if len(by_file) > len(files):
         left_out.append(f"{len(files)} of {len(by_file):,} files are drawn.")
+    files_note = " ".join(left_out)  # a figure draws fewer splits, and counts them itself
     if any(len(pieces) > _MOST_SPLITS for pieces in by_file.values()):
         left_out.append(f"Only a file's first {_MOST_SPLITS} splits are drawn.")
-    return {"files": files, "sentence": _sentence(trace, len(by_file)), "note": " ".join(left_out)}
+    return {
+        "files": files,
+        "sentence": _sentence(trace, len(by_file)),
+        "note": " ".join(left_out),
+        "filesNote": files_note,
+    }
 
 
 def options(trace: Trace) -> list[int]:
@@ -69,8 +75,15 @@ def _file(trace: Trace, pieces: list[SplitRead]) -> Model:
         "name": file_name(first.path),
         "size": first.file_size,
         "extent": max(last.start + last.length, (last.end or 0) if last.splittable else 0),
+        "count": len(by_start),
         "splits": [
-            {"task": _number(p), "start": p.start, "length": p.length, "records": p.records}
+            {
+                "task": _number(p),
+                "start": p.start,
+                "length": p.length,
+                "records": p.records,
+                "unit": p.unit,
+            }
             for p in pieces
         ],
         "owned": _owned(trace, pieces),
