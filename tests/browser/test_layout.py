@@ -12,11 +12,12 @@ from mrlab.views.assets import script, stylesheet
 from scripts.lab import Tab
 from tests.browser.lesson_views import stored, views_of
 from tests.views.awkward import COUNT, RUNS
+from tests.views.drawn import texts_in
 
 OUTPUT_WIDTH = 848  # pixels, in JupyterLab with the file browser open
 WALK = Path(__file__).with_name("walk.js")
-# A lesson that displays a view has its static picture among the stored outputs.
-LESSONS = [path for path in lessons() if "mathjax_ignore" in path.read_text(encoding="utf-8")]
+# A lesson that displays a view has HTML among its stored outputs.
+LESSONS = [path for path in lessons() if "text/html" in path.read_text(encoding="utf-8")]
 LONG_KEYS = {
     "address": "https://example.org/" + "wiki/Distributed_computing/" * 9 + "?page=",
     "tuple": ("Llanfairpwllgwyngyll", "United Kingdom of Great Britain", 54321.0625, "x" * 60),
@@ -70,9 +71,11 @@ def shortened(model):
 
 def faults_of(page, view):
     faults = [f"{text} is shortened" for text in shortened(view)]
+    faults += [f"Figure: {fault}" for fault in view["figure"]["faults"]]
     page.evaluate("document.fullscreenElement && document.exitFullscreen()")
-    picture = "(main, html) => { main.innerHTML = html; return unreadable(main); }"
-    faults += [f"Picture: {f}" for f in page.locator("main").evaluate(picture, view["picture"])]
+    # The figure's layout only estimates the widths of texts, and the browser knows the real ones.
+    drawn = "(main, svg) => { main.innerHTML = svg; return unreadable(main); }"
+    faults += [f"SVG: {f}" for f in page.locator("main").evaluate(drawn, view["figure"]["svg"])]
     draw(page, view)
     faults += page.locator(".mrlab").evaluate("root => walkView(root)")
     draw(page, view)
@@ -113,7 +116,7 @@ def test_a_long_key_wraps_and_is_whole_in_every_view(page, name):
     assert faults_of(page, view) == []
     whole = key if isinstance(key, str) else f"({', '.join(map(str, key))})"
     assert whole in page.locator(".flow .k").all_text_contents()
-    assert whole in re.sub("<.*?>", "", view["picture"])
+    assert whole.replace(" ", "") in "".join(texts_in(view["figure"]["svg"])).replace(" ", "")
 
 
 def test_the_walk_finds_text_that_is_cut_broken_or_covered(page):

@@ -31,7 +31,7 @@ function framesOf(element, known) {
   if (!known.has(element)) {
     const { overflowX, overflowY } = getComputedStyle(element);
     const outer = element.matches(":fullscreen") ? [] : framesOf(element.parentElement, known);
-    const bounds = overflowX !== "visible" || element.matches(".chip, .lane, .run, .card, .mathjax_ignore");
+    const bounds = overflowX !== "visible" || element.matches(".chip, .lane, .run, .card");
     known.set(element, bounds ? [{ name: element.className, overflowX, overflowY, box: element.getBoundingClientRect() }, ...outer] : outer);
   }
   return known.get(element);
