@@ -7,6 +7,8 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from mrlab.errors.messages import many
+from mrlab.views.figures import blocks as drawing
+from mrlab.views.figures.shapes import Box
 from mrlab.views.palette import COLOURS
 from mrlab.views.sketch import Sketch, Table
 from mrlab.views.spans import Model, Rich, bold, visible
@@ -65,8 +67,8 @@ class BlockMap(View):
             return ""
         return f"{len(shown)} of {many(len(self.blocks), 'block')} are drawn. "
 
-    def _grid(self) -> Model:
-        shown = self._shown(_MOST_BLOCKS)
+    def _grid(self, most: int = _MOST_BLOCKS) -> Model:
+        shown = self._shown(most)
         files = [
             {
                 "name": visible(posixpath.basename(path)),
@@ -97,6 +99,9 @@ class BlockMap(View):
         if len(nodes) <= _SAVED_NODES:
             for chosen in range(2 ** len(nodes)):
                 yield "dead:" + ",".join(str(node) for node in nodes if chosen >> node & 1)
+
+    def figure(self) -> Box:
+        return drawing.draw(f"Blocks: {self._about}", self._grid(drawing.MOST_BLOCKS))
 
     def sketch(self) -> Sketch:
         shown = self._shown(_SKETCHED_BLOCKS)

@@ -1,13 +1,20 @@
 """A plot for each round, under a slider."""
 
 import base64
+import html
 import io
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 from PIL import Image
 
+from mrlab.errors.tracebacks import EngineFramesHidden
+from mrlab.views.figures.files import SUFFIXES, new_file, save_drawings
+from mrlab.views.figures.plots import plot_as_svg
+from mrlab.views.figures.rounds import round_named
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model
 from mrlab.views.view import View
@@ -17,8 +24,8 @@ class Frames(View):
     """A plot for each round. All are drawn beforehand, so the slider needs no kernel."""
 
     def __init__(self, title: str, frames: Iterable[tuple[Figure, str]]) -> None:
-        self._title = title
-        self._frames = [{"image": _png(figure), "caption": caption} for figure, caption in frames]
+        self._title, self._plots = title, list(frames)
+        self._frames = [{"image": _png(plot), "caption": caption} for plot, caption in self._plots]
 
     def model(self) -> Model:
         return {"kind": "frames", "title": self._title, "frames": self._frames}
@@ -26,6 +33,28 @@ class Frames(View):
     def sketch(self) -> Sketch:
         *earlier, last = (frame["caption"] for frame in self._frames)
         return Sketch(self._title, [last], notes=earlier)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        step: int | str | None = None,
+        blank: Iterable[str] = (),
+        *,
+        overwrite: bool = False,
+    ) -> Path:
+        """Save one plot as an .svg, .pdf or .png file.
+
+        `step` is the round, where 0 is the start. Without it, the last round is saved.
+        """
+        with EngineFramesHidden():
+            target = new_file(path, SUFFIXES, overwrite)
+            plot, caption = self._plots[round_named(step, blank, range(len(self._plots)))]
+            return save_drawings([plot_as_svg(plot, self._title, caption)], target)
+
+    def picture(self) -> str:
+        last = self._frames[-1]
+        alt = html.escape(last["caption"])
+        return f'<img alt="{alt}" src="data:image/png;base64,{last["image"]}">'
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         bundle = super()._repr_mimebundle_(**options) | {"image/png": self._frames[-1]["image"]}

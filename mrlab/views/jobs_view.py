@@ -1,7 +1,7 @@
 """A pipeline or an iteration: the graph of its jobs, round by round, with each job's own views."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from mrlab import counters as c
 from mrlab.counters import Counters
+from mrlab.errors import UnknownNameError
 from mrlab.errors.messages import many
 from mrlab.trace import Commit, SplitRead, Trace
+from mrlab.views.figures import jobs as drawing
+from mrlab.views.figures import page
+from mrlab.views.figures.rounds import round_named
+from mrlab.views.figures.shapes import Box
 from mrlab.views.models.records import file_name
 from mrlab.views.palette import Palette, identity
 from mrlab.views.redaction import is_large
@@ -138,6 +143,33 @@ class JobsView(View):
 
     def shows(self, trace: Trace) -> bool:
         return any(trace is own for round in self._rounds for own, _ in round.jobs)
+
+    def figure(self) -> Box:
+        sketch, round = self.sketch(), self._round(0)
+        graph = drawing.chain(round, self._loop)
+        if not self._loop:
+            return page.figure(sketch.title, sketch.sentence, [graph, *drawing.facts(round)])
+        [rounds] = sketch.tables
+        notes = ["The graph has the numbers of round 1."]
+        if len(rounds.rows) < len(self._rounds):
+            notes.append(f"The table has {len(rounds.rows)} of the {len(self._rounds):,} rounds.")
+        if not any(counters for _, _, counters in rounds.rows):
+            rounds.header[-1] = ""
+        return page.figure(sketch.title, sketch.sentence, [graph, page.table(rounds)], notes)
+
+    def figure_at(self, step: int | str | None, blank: Iterable[str]) -> Box:
+        """Draw one round of an iteration. The first is round 1."""
+        if not self._loop:
+            raise UnknownNameError(
+                "A pipeline takes no step= or blank=, but each of its jobs does. "
+                "Write .runs[0].save(...) for the first."
+            )
+        round = self._round(round_named(step, blank, range(1, len(self._rounds) + 1)) - 1)
+        body = [drawing.chain(round, self._loop), *drawing.facts(round)]
+        notes = []
+        if len(round["state"]) == _MOST_STATE:
+            notes.append(f"The table has the first {_MOST_STATE} entries.")
+        return page.figure(f"Iteration on {self._about}", round["sentence"], body, notes)
 
     def sketch(self) -> Sketch:
         return self._iteration_sketch() if self._loop else self._pipeline_sketch()

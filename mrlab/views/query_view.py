@@ -8,6 +8,8 @@ from mrlab import counters as c
 from mrlab.errors.messages import many
 from mrlab.formats.files import STAND_IN_LABEL
 from mrlab.trace import Commit, Trace
+from mrlab.views.figures import plan as drawing
+from mrlab.views.figures.shapes import Box
 from mrlab.views.query_rows import QueryRows
 from mrlab.views.redaction import is_large, redact
 from mrlab.views.rerun import Rerun
@@ -86,9 +88,11 @@ class QueryView(View):
             drawn["phases"] = [[name, list(map(visible, lines))] for name, lines in node["phases"]]
             if self.jobs:
                 job = node["number"] - 1
-                written = sum(part.records for part in self.jobs[job][0].of(Commit))
-                drawn |= {"job": job, "out": many(written, "row")}
+                drawn |= {"job": job, "out": many(self._written(job), "row")}
         return drawn
+
+    def _written(self, job: int) -> int:
+        return sum(part.records for part in self.jobs[job][0].of(Commit))
 
     def model(self) -> Model:
         trees = self._trees(self.plan[0]) if self.plan else []
@@ -130,6 +134,12 @@ class QueryView(View):
 
     def shows(self, trace: Trace) -> bool:
         return any(trace is own for own, _ in self.jobs)
+
+    def figure(self) -> Box:
+        if not self.plan or not (self.jobs or self._explains):
+            return super().figure()
+        written = [self._written(job) for job in range(len(self.jobs))]
+        return drawing.draw(self.sketch(), self.plan[0], written)
 
     def sketch(self) -> Sketch:
         page = self._first_page()

@@ -1,4 +1,4 @@
-"""A view's still form, from which come its static picture and its stable text."""
+"""Sentences and tables: a view's stable text, and the text and HTML of reports and verdicts."""
 
 import html
 import re
@@ -17,7 +17,6 @@ _CODE = (
     "font-family:monospace;font-size:12px;white-space:pre-wrap;margin:8px 0 0 0;padding:6px 10px"
 )
 _GREY = "rgba(128,128,128,0.35)"
-_TRACK_WIDTH, _LETTER_WIDTH = 560, 8.5  # pixels, in a timeline
 _LONG_WORD = re.compile(r"(\S{25,})")
 
 
@@ -89,22 +88,6 @@ def _table(table: Table) -> str:
     return f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
-def _attempt(left: float, width: float, name: str, kind: str, state: str, critical: bool) -> str:
-    fill = {"map": COLOURS[0][0], "reduce": COLOURS[1][0]}.get(kind, "#7d8899")
-    looks = {"failed": "background:#b23c00;color:#fff", "killed": f"background:{_GREY}"}
-    look = looks.get(state, f"background:{fill};color:#111")
-    if state == "lost":
-        look += ";opacity:0.5"
-    place = f"position:absolute;left:{left}%;width:{width}%;height:16px;overflow:hidden"
-    edge = f"box-sizing:border-box;border:1px solid {'#111' if critical else '#fff'}"
-    mark = {"failed": " x", "killed": " -", "lost": " ~", "": "#"}.get(state, "")
-    label = (name.upper() if critical else name) + mark
-    if len(label) * _LETTER_WIDTH > _TRACK_WIDTH * width / 100 - 2:
-        label = ""  # "m122" cut to "m12" would name another task
-    text = html.escape(label)
-    return f'<span style="{place};{edge};{look};font-size:11px;line-height:14px">{text}</span>'
-
-
 def _text(text: str) -> str:
     """Escape text, and let only its long words break, so that a narrow column splits no others."""
     pieces = [html.escape(piece) for piece in _LONG_WORD.split(text)]
@@ -121,9 +104,6 @@ def _html(span: Span | Rich) -> str:
         return f"<b>{_text(span['b'])}</b>"
     if "code" in span:
         return f'<span style="{_MONO}">{_text(span["code"])}</span>'
-    if "track" in span:
-        frame = f"display:block;position:relative;width:{_TRACK_WIDTH}px;height:16px;margin:-4px 0"
-        return f'<span style="{frame}">{"".join(_attempt(*bar) for bar in span["track"])}</span>'
     if "bar" in span:
         size = f"width:{round(120 * span['bar'])}px;height:10px;margin-right:6px"
         return f'<span style="display:inline-block;background:#7d8899;{size}"></span>'

@@ -1,8 +1,7 @@
 """The pieces of a sentence or a cell. Data is only ever text in them, never markup.
 
 A span is a string, or a dict: {"b"} bold, {"code"}, {"bar"} a share from 0 to 1, or a chip
-with a key "k", a colour "c" and perhaps a value "v". A still form may also have a {"track"} of
-bars, with its "text".
+with a key "k", a colour "c" and perhaps a value "v".
 """
 
 import re
@@ -138,4 +137,4 @@ def as_text(span: Span | Rich) -> str:
         return span
     if "k" in span:
         return f"({span['k']}, {span['v']})" if "v" in span else str(span["k"])
-    return str(span.get("b") or span.get("code") or span.get("text") or "")
+    return str(span.get("b") or span.get("code") or "")

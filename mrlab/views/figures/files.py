@@ -33,7 +33,12 @@ def new_file(path: str | os.PathLike[str], suffixes: tuple[str, ...], overwrite:
 
 def save_pages(pages: list[Box], target: Path) -> Path:
     """Write figures in the format of the file's suffix. Only a PDF can have more than one."""
-    drawings, suffix = [as_svg(page) for page in pages], target.suffix.lower()
+    return save_drawings([as_svg(page) for page in pages], target)
+
+
+def save_drawings(drawings: list[str], target: Path) -> Path:
+    """Write pages that are already SVG."""
+    suffix = target.suffix.lower()
     if suffix == ".svg":
         return write(target, drawings[0].encode())
     return write(target, _converted(drawings, suffix))

@@ -194,20 +194,17 @@ def sketch(trace: Trace, model: Model) -> Sketch:
     return Sketch("", model["sentence"], [table], [*notes, *model["story"], *model["warnings"]])
 
 
-def _track(node: Model, row: int, end: float) -> Model:
-    """Draw one slot both as bars for the picture and as a line of text."""
+def _track(node: Model, row: int, end: float) -> str:
+    """Draw one slot as a line of text."""
     bars = [bar for bar in node["bars"] if bar["row"] == row]
     if t.DIED in node:
         dead = {"name": "", "kind": "dead", "state": "", "critical": False}
         bars.append(dead | {"start": node[t.DIED], "end": end})
-    text, shapes = [" "] * _COLUMNS, []
+    text = [" "] * _COLUMNS
     for bar in bars:
         first, last = (round(_COLUMNS * bar[edge] / end) for edge in ("start", "end"))
         text[first:last] = _bar_text(bar, last - first)
-        left, width = 100 * bar["start"] / end, 100 * (bar["end"] - bar["start"]) / end
-        look = bar["name"], bar["kind"], bar["state"], bar["critical"]
-        shapes.append([round(left, 1), round(width, 1), *look])
-    return {"track": shapes, "text": "".join(text)}
+    return "".join(text)
 
 
 def _bar_text(bar: Model, width: int) -> str:
