@@ -148,14 +148,16 @@ class JobsView(View):
         sketch, round = self.sketch(), self._round(0)
         graph = drawing.chain(round, self._loop)
         if not self._loop:
-            return page.figure(sketch.title, sketch.sentence, [graph, *drawing.facts(round)])
+            body = drawing.beside(graph, drawing.facts(round))
+            return page.figure(sketch.title, sketch.sentence, [body])
         [rounds] = sketch.tables
         notes = ["The graph has the numbers of round 1."]
         if len(rounds.rows) < len(self._rounds):
             notes.append(f"The table has {len(rounds.rows)} of the {len(self._rounds):,} rounds.")
         if not any(counters for _, _, counters in rounds.rows):
             rounds.header[-1] = ""
-        return page.figure(sketch.title, sketch.sentence, [graph, page.table(rounds)], notes)
+        body = drawing.beside(graph, [page.table(rounds)])
+        return page.figure(sketch.title, sketch.sentence, [body], notes)
 
     def figure_at(self, step: int | str | None, blank: Iterable[str]) -> Box:
         """Draw one round of an iteration. The first is round 1."""
@@ -165,7 +167,7 @@ class JobsView(View):
                 "Write .runs[0].save(...) for the first."
             )
         round = self._round(round_named(step, blank, range(1, len(self._rounds) + 1)) - 1)
-        body = [drawing.chain(round, self._loop), *drawing.facts(round)]
+        body = [drawing.beside(drawing.chain(round, self._loop), drawing.facts(round))]
         notes = []
         if len(round["state"]) == _MOST_STATE:
             notes.append(f"The table has the first {_MOST_STATE} entries.")

@@ -15,6 +15,7 @@ from mrlab.views.figures.partitions import draw as draw_partitions
 from mrlab.views.figures.shapes import Box
 from mrlab.views.figures.sorting import draw as draw_sorting
 from mrlab.views.figures.splits import draw as draw_splits
+from mrlab.views.figures.timeline import draw as draw_timeline
 from mrlab.views.lineage_tab import LineageTab
 from mrlab.views.models import (
     combiner,
@@ -46,6 +47,7 @@ TABS: dict[str, tuple[str, Any]] = {  # name: (title, module)
 }
 # A view that is not listed here is drawn as the tables of its sketch.
 _FIGURES: dict[str, Callable[[str, Model], Box]] = {
+    "timeline": draw_timeline,
     "splits": draw_splits,
     "combiner": draw_combiner,
     "partitions": draw_partitions,

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from mrlab import trace
 from mrlab.cli.lessons import first_lesson
 from scripts.screenshots import SETUP, VIEWS
+from tests.browser.pictures import FIGURE, assert_drawn, svg_of
+from tests.views.drawn import texts_in
 
 expect.set_options(timeout=20_000)
 
@@ -243,8 +245,10 @@ def test_a_stored_lesson_shows_its_pictures_though_it_is_untrusted(lab):
     shutil.copy(first_lesson(), lab.folder / "stored.ipynb")
     assert "widget-view" not in json.dumps(json.loads(first_lesson().read_bytes()))
     tab = lab.open("stored.ipynb")
-    chip = tab.page.locator(".jp-RenderedHTML span", has_text=re.compile("^cat$")).last
-    expect(chip).to_have_css("background-color", "rgb(230, 159, 0)")
+    picture = tab.page.locator(f".jp-RenderedHTML > {FIGURE}").first
+    assert_drawn(picture)
+    assert tab.page.locator(".mrlab").count() == 0
+    assert "cat" in texts_in(svg_of(picture))
 
 
 def test_debug_opens_in_the_students_frame(lab):

@@ -13,7 +13,9 @@ from playwright.sync_api import expect
 from mrlab.views.stored import MIME_TYPE
 from scripts.lab import start_lab
 from scripts.screenshots import SETUP, VIEWS
+from tests.browser.pictures import assert_drawn, svg_of
 from tests.manual import ROOT
+from tests.views.drawn import texts_in
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=20_000)
@@ -25,6 +27,14 @@ KINDS = "stepper", "compare", "pipeline", "iteration", "timeline", "blocks", "qu
 CELLS = {name: VIEWS[name] for name in KINDS} | {
     "frames": FRAMES,
     "large": 'job.run(mr.text("".join(f"secret line {n}\\n" for n in range(3000))))',
+}
+IN_THE_PICTURE = {
+    "stepper": "the dog bit the cat",
+    "pipeline": "rank",
+    "iteration": "the next round's state",
+    "timeline": "simulated time in seconds",
+    "blocks": "live replicas",
+    "query": "job 2: group",
 }
 CRASHES = """import os
 def crash(key, value, reducers):
@@ -149,12 +159,18 @@ def test_untrusted_and_exported_notebooks_show_the_pictures(today):
         cell.metadata.pop("trusted", None)
     notebook.cells[0].source += "\n# changed elsewhere"
     nbformat.write(notebook, today.folder / "untrusted.ipynb")
-    pictures = ".jp-OutputArea .mathjax_ignore, .jp-OutputArea img"
-    page = today.open("untrusted.ipynb").page
-    expect(page.locator(pictures)).to_have_count(len(CELLS))
-    page = today.browser.new_context(offline=True).new_page()
-    page.set_content(HTMLExporter().from_notebook_node(notebook)[0])
-    expect(page.locator(pictures)).to_have_count(len(CELLS))
+    untrusted = today.open("untrusted.ipynb").page
+    exported = today.browser.new_context(offline=True).new_page()
+    exported.set_content(HTMLExporter().from_notebook_node(notebook)[0])
+    for page in untrusted, exported:
+        pictures = page.locator(".jp-OutputArea img")
+        expect(pictures).to_have_count(len(CELLS))
+        assert page.locator(".mrlab").count() == 0
+        for name, picture in zip(CELLS, pictures.all(), strict=True):
+            assert_drawn(picture)
+            if name in IN_THE_PICTURE:
+                assert IN_THE_PICTURE[name] in texts_in(svg_of(picture))
+        assert b"secret line" not in svg_of(pictures.last)
 
 
 def test_version_1_opens_and_what_cannot_be_drawn_shows_its_picture(today):

@@ -45,3 +45,9 @@ def faults_of(figure):
         if a[0] < b[2] - 0.5 and b[0] < a[2] - 0.5 and a[1] < b[3] and b[1] < a[3]:
             faults.append(f"{a[4]!r} lies on {b[4]!r}")
     return faults
+
+
+def places_of(figure):
+    """Find where each text starts. Of equal texts, the first one counts."""
+    texts = [(part.text, (x, y)) for x, y, part in figure.walk() if isinstance(part, Text)]
+    return dict(reversed(texts))

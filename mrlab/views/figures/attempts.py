@@ -36,7 +36,7 @@ def attempt(bar: Model, scale: float, height: float) -> Box:
         if state != t.FAILED and scale * (end - start) >= 0.5:
             box.add(_stretch(doing, scale * (end - start), height), scale * (start - bar["start"]))
     if state == t.LOST:
-        box.add(zigzag(width, height))
+        box.add(_zigzag(width, height))
     if len(box.parts) > 1:
         box.add(edge)
     name = label(bar["name"], Font(12, colour=WHITE if state == t.FAILED else INK))
@@ -50,18 +50,27 @@ def attempt(bar: Model, scale: float, height: float) -> Box:
 
 def _stretch(doing: str, width: float, height: float) -> Box:
     if doing == "network":
-        return Box().add(Rectangle(width, height / 5, INK), 0, 0.8 * height)
+        return Box().add(Rectangle(width, 0.3 * height, SOFT_INK), 0, 0.7 * height)
     line = Path([(0, 0.8 * height), (width, 0.8 * height)], INK, min(1, height / 8), dashed=True)
     return Box().add(Rectangle(width, height, "#fdf3dc")).add(line)
 
 
-def zigzag(width: float, height: float) -> Path:
+def _zigzag(width: float, height: float) -> Path:
     turns = max(2, round(width / 6))
     return Path([(width * n / turns, height * (n % 2)) for n in range(turns + 1)], thickness=0.7)
 
 
+def outages(node: Model, end: float) -> list[tuple[str, float, float]]:
+    """List when a node is "silent", and from when the master knows it to be "dead"."""
+    if t.DIED not in node:
+        return []
+    died = min(node[t.DIED], end)
+    noticed = min(node.get(t.NOTICED, end if died else 0), end)
+    stretches = ("silent", died, noticed), ("dead", noticed, end)
+    return [(name, start, stop) for name, start, stop in stretches if stop > start]
+
+
 def outage(name: str, width: float, height: float) -> Box:
-    """Draw the time in which a node is "silent", or in which the master knows it to be "dead"."""
     is_dead = name == "dead"
     box = Box(width, height).add(Rectangle(width, height, _DEAD if is_dead else "#d5d9e0"))
     box.add(Path([(0, 0), (0, height)], INK, 1.5))
@@ -76,7 +85,7 @@ def slowdown() -> Box:
     return Box().add(Path([(-5, -7), (5, -7), (0, 1)], "none", fill=INK))
 
 
-def legend(nodes: list[Model], width: float) -> Box:
+def legend(nodes: list[Model], end: float, width: float) -> Box:
     """Explain the looks that these nodes use."""
     used = set()
     for bar in (bar for node in nodes for bar in node["bars"]):
@@ -90,8 +99,8 @@ def legend(nodes: list[Model], width: float) -> Box:
     ]
     if any(t.SLOWED in node for node in nodes):
         entries.append((Box(10, 8).add(slowdown(), 5, 7), "node becomes slow"))
-    if any(t.DIED in node for node in nodes):
-        entries += [(outage(name, 24, 13), f"node {name}") for name in ("silent", "dead")]
+    states = dict.fromkeys(name for node in nodes for name, _, _ in outages(node, end))
+    entries += [(outage(name, 24, 13), f"node {name}") for name in states]
     if any("′" in bar["name"] for node in nodes for bar in node["bars"]):
         entries.append((label("m0′", Font(12)), "a later attempt"))
     return wrapped((row([sign, label(name, SMALL), Box(4, 0)], 5) for sign, name in entries), width)

@@ -9,7 +9,7 @@ from mrlab.views.figures.text import SMALL, STRONG, label, paragraph
 from mrlab.views.palette import COLOURS
 from mrlab.views.spans import Model
 
-MOST_BLOCKS = 32
+MOST_BLOCKS = 24
 _MOST_NODES = 24
 _RACK_WIDTH, _NAMES_WIDTH, _BETWEEN_FILES, _SQUARE = 60, 176, 8, 16
 

@@ -1,10 +1,8 @@
 """A pipeline, or one round of an iteration, as a chain of jobs from left to right."""
 
-from itertools import pairwise
-
 from mrlab.errors.messages import many
 from mrlab.views.figures.graphs import bottom, data, route, top
-from mrlab.views.figures.layout import END, column, framed, row, sized
+from mrlab.views.figures.layout import END, START, column, framed, row, sized
 from mrlab.views.figures.page import WIDTH, table
 from mrlab.views.figures.shapes import INK, WHITE, Area, Box
 from mrlab.views.figures.text import SMALL, STRONG, label, paragraph
@@ -32,8 +30,9 @@ def chain(round: Model, loop: str) -> Box:
     if loop:
         whole = Box(whole.width + 20, whole.height + _LOOP_HEIGHT).add(whole, 0, _LOOP_HEIGHT)
     areas = whole.areas()
-    for number, (source, target) in enumerate(pairwise(areas[n] for n in range(len(boxes)))):
-        whole.add(_edge(source, target, labels[number]))
+    places = [areas[number] for number in range(len(boxes))]
+    for number, records in enumerate(labels):
+        whole.add(_edge(places[number], places[number + 1 :], records))
     if loop:
         target = areas["input" if loop.endswith("input") else 0]
         whole.add(_loop(areas[len(jobs)], target, whole.width, loop))
@@ -75,12 +74,13 @@ def _lines(sources: Box, boxes: list[Box], labels: list[Box]) -> Box:
     return column(map(row, lines), _BETWEEN_LINES)
 
 
-def _edge(source: Area, target: Area, records: Box) -> Box:
+def _edge(source: Area, later: list[Area], records: Box) -> Box:
+    target = later[0]
     if target.x > source.x:
         x, y = source.right
         return route([source.right, target.left]).add(records, x + 7, y - 18)
     (x, _), (end, _) = bottom(source), top(target)
-    y = target.y - _BETWEEN_LINES / 2
+    y = min(area.y for area in later) - _BETWEEN_LINES / 2
     line = route([bottom(source), (x, y), (end, y), top(target)])
     return line.add(records, end + 8, y + 2)
 
@@ -89,6 +89,12 @@ def _loop(output: Area, target: Area, width: float, name: str) -> Box:
     x, y = top(target)[0], _LOOP_HEIGHT / 2
     points = [output.right, (width, output.right[1]), (width, y), (x, y), top(target)]
     return route(points, dashed=True).add(label(name, SMALL), x + 8, y - 18)
+
+
+def beside(graph: Box, tables: list[Box]) -> Box:
+    """Put tables beside the graph if there is room, and otherwise below it."""
+    both = row([graph, column(tables, 14)], 40 if tables else 0, START)
+    return both if both.width <= WIDTH else column([graph, *tables], 14)
 
 
 def facts(round: Model) -> list[Box]:

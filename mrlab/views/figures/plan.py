@@ -20,16 +20,14 @@ _CACHE = "A dashed arrow goes to the distributed cache, from which every task re
 def draw(sketch: Sketch, root: Model, written: Sequence[int]) -> Box:
     """Draw the rows beside the plan. `written` counts each job's rows, if the jobs have run."""
     jobs, notes = _jobs(root), list(sketch.notes)
-    shown = jobs[:_MOST_JOBS]
-    if len(shown) < len(jobs):
-        notes.append(f"The first {len(shown)} of {len(jobs):,} jobs are drawn.")
-    if any(node.get("cached") for job in shown for node in job["inputs"]):
+    rows_of = {number: many(count, "row") for number, count in enumerate(written, 1)}
+    if len(jobs) > _MOST_JOBS + 1:
+        notes.append(f"The first {_MOST_JOBS} of {len(jobs):,} jobs are drawn.")
+        rows_of[_MOST_JOBS + 1] = rows_of.get(len(jobs), "")
+        jobs[_MOST_JOBS:] = [_as_one(jobs[_MOST_JOBS:])]
+    if any(node.get("cached") for job in jobs for node in job["inputs"]):
         notes.append(_CACHE)
-    if jobs:
-        end = "result" if shown == jobs else many(len(jobs) - len(shown), "more job")
-        plan = _graph(shown, [many(count, "row") for count in written], end, shown == jobs)
-    else:
-        plan = _fetch(root)
+    plan = _graph(jobs, rows_of) if jobs else _fetch(root)
     body = [plan]
     if sketch.tables[0].rows:
         rows = table(sketch.tables[0])
@@ -50,13 +48,20 @@ def _jobs(root: Model) -> list[Model]:
     return [found[number] for number in sorted(found)]
 
 
+def _as_one(jobs: list[Model]) -> Model:
+    """Make one box of the last jobs, so that the arrows of earlier ones have somewhere to end."""
+    first = jobs[0]["number"]
+    inputs = [node for job in jobs for node in job["inputs"] if node.get("number", first) < first]
+    return {"number": first, "label": f"{len(jobs):,} more jobs", "phases": [], "inputs": inputs}
+
+
 def _fetch(root: Model) -> Box:
     source = data(f"read {visible(root['label'])}", _CODE_WIDTH)
     whole, y = row([source, data("result")], 2 * _GAP), source.height / 2
     return whole.add(route([(source.width, y), (source.width + 2 * _GAP, y)]))
 
 
-def _graph(jobs: list[Model], rows: list[str], end: str, is_whole: bool) -> Box:
+def _graph(jobs: list[Model], counts: dict[int, str]) -> Box:
     contents, tables = [_content(job) for job in jobs], [_tables(job) for job in jobs]
     width = max(content.width for content in contents)
     margin = max(each.width for each in tables)
@@ -65,16 +70,14 @@ def _graph(jobs: list[Model], rows: list[str], end: str, is_whole: bool) -> Box:
         box = framed(sized(content, width, read.height - 16), fill=WHITE, stroke=INK)
         box.name = job["number"]
         lines.append(row([sized(read, margin, across=END), box]))
-    last = data(end)
+    last = data("result")
     last.name = "end"
     lines.append(row([Box(margin, 0), sized(last, width + 20, across=0.5)]))
     whole = column(lines, _GAP)
     areas = whole.areas()
     places = {job["number"]: areas[job["number"]] for job in jobs}
-    counts = dict(enumerate(rows, 1))
-    if is_whole:
-        number = jobs[-1]["number"]
-        whole.add(_down(places[number], areas["end"], counts.get(number, ""), False))
+    number = jobs[-1]["number"]
+    whole.add(_down(places[number], areas["end"], counts.get(number, ""), False))
     _join_jobs(whole, jobs, places, counts)
     return whole
 
@@ -134,5 +137,5 @@ def _join_jobs(
     for source, target, cached in passing:
         arrived[target] += 1
         (x, start), place = lanes[source], places[target]
-        end = place.y + (place.height - 24) * arrived[target] / (arriving[target] + 1)
+        end = place.y + max(place.height - 24, 20) * arrived[target] / (arriving[target] + 1)
         whole.add(route([(edge, start), (x, start), (x, end), (edge, end)], cached))

@@ -9,6 +9,7 @@ from mrlab.views.figures.text import SMALL, label
 from mrlab.views.spans import Model
 
 _MOST_ROWS, _MOST_BARS = 120, 500
+_SAMPLED_ROWS = 30  # so few that each node of a sample has room for its name
 _LEFT, _TOP, _PLOT_WIDTH, _PLOT_HEIGHT = 150, 20, 780, 440
 _NARROW = 6  # pixels, below which like attempts that follow one another are drawn as one
 _NAME = Font(12, bold=True)
@@ -29,12 +30,16 @@ def draw(title: str, model: Model) -> Box:
         chart.add(_barrier(chart.height), _LEFT + scale * model["barrier"])
     chart.add(_axis(model["ticks"], scale), _LEFT, chart.height + 2)
     chart.height += 42
-    body = [chart, attempts.legend(list(nodes.values()), WIDTH)]
+    body = [chart, attempts.legend(list(nodes.values()), model["end"], WIDTH)]
     return figure(title, model["sentence"], body, [*notes, *model["story"], *model["warnings"]])
 
 
 def _count_bars(nodes: dict[int, Model]) -> int:
     return sum(len(node["bars"]) for node in nodes.values())
+
+
+def _count_rows(nodes: dict[int, Model]) -> int:
+    return sum(node["rows"] for node in nodes.values())
 
 
 def _joined(bars: list[Model], scale: float) -> list[Model]:
@@ -57,18 +62,20 @@ def _sample(nodes: dict[int, Model]) -> dict[int, Model]:
         is_critical = any(bar["critical"] for bar in node["bars"])
         return t.DIED in node or t.SLOWED in node, is_critical, bool(node["bars"])
 
+    if _count_rows(nodes) <= _MOST_ROWS and _count_bars(nodes) <= _MOST_BARS:
+        return nodes
     chosen: list[int] = []
     rows = bars = 0
     for number in sorted(nodes, key=interest, reverse=True):
         rows, bars = rows + nodes[number]["rows"], bars + len(nodes[number]["bars"])
-        if chosen and (rows > _MOST_ROWS or bars > _MOST_BARS):
+        if chosen and (rows > _SAMPLED_ROWS or bars > _MOST_BARS):
             break
         chosen.append(number)
     return {number: nodes[number] for number in sorted(chosen)}
 
 
 def _lanes(nodes: dict[int, Model], end: float, scale: float) -> Box:
-    height = min(26, _PLOT_HEIGHT / sum(node["rows"] for node in nodes.values()))
+    height = min(26, _PLOT_HEIGHT / _count_rows(nodes))
     gap = min(5, height / 3)
     chart, rack = Box(WIDTH, _TOP), None
     free = {"rack": 0.0, "node": 0.0}  # how far down the names have come, so that none overlap
@@ -76,7 +83,7 @@ def _lanes(nodes: dict[int, Model], end: float, scale: float) -> Box:
         names = {"node": label(f"node {number}{' (slow)' if t.SLOWED in node else ''}", _NAME)}
         if node["rack"] != rack:
             if rack is not None:
-                chart.add(Path([(0, 0), (_LEFT + _PLOT_WIDTH, 0)], LINE, 1), 0, chart.height)
+                chart.add(Path([(0, 0), (_PLOT_WIDTH, 0)], LINE, 1), _LEFT, chart.height)
                 chart.height += gap
             rack = node["rack"]
             names["rack"] = label(f"rack {rack}", SMALL)
@@ -94,12 +101,8 @@ def _lanes(nodes: dict[int, Model], end: float, scale: float) -> Box:
 def _lane(node: Model, end: float, scale: float, height: float) -> Box:
     lane = Box(_PLOT_WIDTH, node["rows"] * height)
     lane.add(Rectangle(lane.width, lane.height, PANEL))
-    if t.DIED in node:
-        died = min(node[t.DIED], end)
-        noticed = min(node.get(t.NOTICED, end if died else 0), end)
-        for name, start, stop in ("silent", died, noticed), ("dead", noticed, end):
-            if stop > start:
-                lane.add(attempts.outage(name, scale * (stop - start), lane.height), scale * start)
+    for name, start, stop in attempts.outages(node, end):
+        lane.add(attempts.outage(name, scale * (stop - start), lane.height), scale * start)
     for bar in sorted(node["bars"], key=lambda bar: bar["critical"]):
         lane.add(attempts.attempt(bar, scale, height), scale * bar["start"], bar["row"] * height)
     if t.SLOWED in node:
