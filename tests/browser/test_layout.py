@@ -16,8 +16,9 @@ from tests.views.drawn import texts_in
 
 OUTPUT_WIDTH = 848  # pixels, in JupyterLab with the file browser open
 WALK = Path(__file__).with_name("walk.js")
-# A lesson that displays a view has HTML among its stored outputs.
-LESSONS = [path for path in lessons() if "text/html" in path.read_text(encoding="utf-8")]
+# A lesson that displays a view has its figure among its stored outputs.
+LESSONS = [path for path in lessons() if "image/svg+xml;base64" in path.read_text(encoding="utf-8")]
+LONG_VALUES = ["24-similar-items"]  # whose values are whole texts, which a view must shorten
 LONG_KEYS = {
     "address": "https://example.org/" + "wiki/Distributed_computing/" * 9 + "?page=",
     "tuple": ("Llanfairpwllgwyngyll", "United Kingdom of Great Britain", 54321.0625, "x" * 60),
@@ -57,20 +58,21 @@ def type_size(page):
     return page.locator(".card").first.evaluate("c => parseFloat(getComputedStyle(c).fontSize)")
 
 
-def shortened(model):
+def shortened(model, names):
     """List the keys and values that Python has cut short. A count of more values is no cut."""
     if isinstance(model, list):
-        return [text for item in model for text in shortened(item)]
+        return [text for item in model for text in shortened(item, names)]
     if not isinstance(model, dict):
         return []
-    texts = [model.get(name) for name in ("k", "v", "call", "label")]
+    texts = [model.get(name) for name in names]
     texts += [part[0] for part in model.get("parts", []) if isinstance(part, list)]
     cut = [text for text in texts if isinstance(text, str) and re.search(r"…(?! \d)", text)]
-    return cut + shortened(list(model.values()))
+    return cut + shortened(list(model.values()), names)
 
 
-def faults_of(page, view):
-    faults = [f"{text} is shortened" for text in shortened(view)]
+def faults_of(page, view, long_values=False):
+    names = ("k", "label") if long_values else ("k", "label", "v", "call")
+    faults = [f"{text} is shortened" for text in shortened(view, names)]
     faults += [f"Figure: {fault}" for fault in view["figure"]["faults"]]
     page.evaluate("document.fullscreenElement && document.exitFullscreen()")
     # The figure's layout only estimates the widths of texts, and the browser knows the real ones.
@@ -91,7 +93,8 @@ def faults_of(page, view):
 def test_no_text_of_a_lesson_is_cut(page, lesson, tmp_path):
     views = views_of(lesson, tmp_path)
     assert views
-    assert [f"View {n}: {f}" for n, view in enumerate(views) for f in faults_of(page, view)] == []
+    faults = [faults_of(page, view, lesson.stem in LONG_VALUES) for view in views]
+    assert [f"View {n}: {fault}" for n, found in enumerate(faults) for fault in found] == []
 
 
 @pytest.mark.slow
