@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mrlab.errors.messages import many
-from mrlab.views.figures.layout import END, column, framed, row, sized, wire
+from mrlab.views.figures.layout import END, START, column, framed, row, sized, wire, wrapped
 from mrlab.views.figures.page import WIDTH, figure
 from mrlab.views.figures.parts import (
     POINTER_WIDTH,
@@ -46,7 +46,6 @@ def draw(title: str, model: Model) -> Box:
         return figure(title, model["sentence"], [])
     tasks, first = model["tasks"], model["tasks"][model["first"]]
     merges = sorted(_chosen(tasks, first), key=lambda merge: tasks.index(merge.task))
-    widths = _column_widths(merges)
     drawn = [merge.task for merge in merges]
     notes = []
     if any("parts" in p["chip"] for task in drawn for run in task["runs"] for p in run["pairs"]):
@@ -55,7 +54,18 @@ def draw(title: str, model: Model) -> Box:
     notes += [f"{task['name']} is not drawn. It has {task['about']}." for task in others[:3]]
     if rest := model["reducers"] - sum(map(_is_reduce, drawn)) - len(others[:3]):
         notes.append(f"The figure leaves out {many(rest, 'more reduce task')}.")
-    return figure(title, first["sentence"], [_board(merge, widths) for merge in merges], notes)
+    return figure(title, first["sentence"], [_panels(merges)], notes)
+
+
+def _panels(merges: list[_Merge]) -> Box:
+    """Put the map task to the left of the reduce tasks or, if they are too wide, above them."""
+    maps = [merge for merge in merges if not _is_reduce(merge.task)]
+    reduces = [merge for merge in merges if _is_reduce(merge.task)]
+    sides = []
+    for side in filter(None, [maps, reduces]):
+        widths = _column_widths(side)
+        sides.append(column((_board(merge, widths) for merge in side), 12))
+    return wrapped(sides, WIDTH - 32, 12, START)
 
 
 def _is_reduce(task: Model) -> bool:
