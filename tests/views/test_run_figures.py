@@ -177,3 +177,7 @@ def test_a_stored_picture_holds_no_line_of_a_large_run(view):
     stored = decoded(shown._repr_mimebundle_()["text/html"]).partition("base64,")[2]
     assert "secret" in letters(as_svg(shown.figure()))
     assert "secret" not in letters(stored.removesuffix('">'))
+
+
+def test_a_text_that_starts_with_a_space_asks_the_browser_to_keep_it():
+    assert 'xml:space="preserve"> reads all of it.<' in as_svg(RUN.show("splits").figure())

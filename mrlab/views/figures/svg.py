@@ -50,6 +50,8 @@ def _text(x: float, y: float, text: Text) -> str:
         looks += ' font-weight="bold"'
     if font.mono:
         looks += f' font-family="{_MONO}"'
+    if text.text.startswith(" ") or "  " in text.text:
+        looks += ' xml:space="preserve"'  # Chromium does not inherit this from the root
     content = html.escape(_printable(text.text), quote=False)
     return f'<text x="{_number(x)}" y="{_number(y)}" {looks}>{content}</text>'
 
