@@ -1,41 +1,21 @@
 """What all views share: three forms from one model, and a page that works offline."""
 
-import html
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import MapReduceError, OutputError, UnknownNameError
+from mrlab.errors import MapReduceError, UnknownNameError
 from mrlab.errors.tracebacks import EngineFramesHidden
-from mrlab.resources import write_whole
 from mrlab.trace import Trace
-from mrlab.views import covers, stored
-from mrlab.views.assets import script, stylesheet
-from mrlab.views.figures.files import SUFFIXES, new_file, save_pages
+from mrlab.views import covers, saved_page, stored
+from mrlab.views.figures.files import SUFFIXES, new_file, save_pages, write
 from mrlab.views.figures.page import from_sketch
 from mrlab.views.figures.shapes import Box
 from mrlab.views.figures.svg import as_image
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, as_text, clip
-
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<style>{style}</style>
-<body class="mrlab-page">
-<noscript>{still}</noscript>
-<main></main>
-<script type="application/json" id="data">{data}</script>
-<script type="module">{script}
-showSaved(document.querySelector("main"), JSON.parse(document.getElementById("data").textContent));
-</script>
-</html>
-"""
 
 
 class View(ABC):
@@ -108,28 +88,20 @@ class View(ABC):
         sketch = self.sketch()
         return as_image(self.figure(), f"{sketch.title}. {as_text(sketch.sentence)}")
 
-    def save_html(self, path: str | os.PathLike[str]) -> Path:
-        """Write one file that needs neither Python nor a network. It holds the data it shows."""
-        target = Path(path).expanduser()
-        if target.suffix.lower() not in (".html", ".htm"):  # so that a slip replaces no notebook
-            raise OutputError(
-                f"The name of a saved page must end in .html, but it is {target.name!r}."
-            )
-        answers = {request: self.reply(request) for request in self.offline_requests()}
-        data = json.dumps({"model": self.model(), "answers": answers}, separators=(",", ":"))
-        sketch = self.sketch()
-        page = _PAGE.format(
-            title=html.escape(sketch.title),
-            style=stylesheet(),
-            still=self.picture(),
-            data=data.replace("<", "\\u003c"),  # or a key could end the script element
-            script=script(),
-        )
-        try:
-            write_whole(target, page.encode(errors="backslashreplace"))
-        except OSError as error:
-            raise OutputError(f"Cannot write {target}: {error}") from None
-        return target
+    def saved_model(self) -> Model:
+        """Return what a saved page draws at first. It has no notebook around it to explain it."""
+        return self.model()
+
+    def save_html(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write one file that needs neither Python nor a network. It holds the data it shows.
+
+        It replaces a page that mrlab saved. Any other file is replaced only with `overwrite`.
+        """
+        with EngineFramesHidden():
+            target = saved_page.new_page(path, overwrite)
+            answers = {request: self.reply(request) for request in self.offline_requests()}
+            title, model = self.sketch().title, self.saved_model()
+            return write(target, saved_page.content(title, self.picture(), model, answers))
 
     def __repr__(self) -> str:
         return self.sketch().text()
@@ -173,9 +145,9 @@ class Shown(ABC):
         """Save the first of the views as a figure: an .svg, .pdf or .png file."""
         return self.show().save(path, step, blank, overwrite=overwrite)
 
-    def save_html(self, path: str | os.PathLike[str]) -> Path:
+    def save_html(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Save the interactive views as one file that works offline."""
-        return self.show().save_html(path)
+        return self.show().save_html(path, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return repr(self.show())
