@@ -1,6 +1,6 @@
 // A Hive or Pig result: its rows, its plan as a tree, and the views of the chosen job.
 import { asking } from "./controls.js";
-import { h, note, problem, sentence } from "./dom.js";
+import { h, problem, sentence } from "./dom.js";
 import { drawPager, redraw } from "./pager.js";
 import { card } from "./card.js";
 import { drawRun } from "./run.js";
@@ -44,7 +44,11 @@ export function drawQuery(model, kernel) {
   const earlier = (model.earlier ?? []).map((top) => tree(top, `rows of ${top.label.split(":")[0]}`));
   const plan =
     model.plan?.phases &&
-    h("div.plan", h("div.scroll", earlier.flat(), tree(model.plan, "result")), buttons.length > 0 && note("Click a job to step through it."));
+    h(
+      "div.plan",
+      h("div.scroll", earlier.flat(), tree(model.plan, "result")),
+      buttons.length > 0 && h("p.note.screen-only", "Click a job to step through it."),
+    );
   const warnings = model.warnings.map((text) => h("p.verdict.warning", text));
   const panel = h("div.panel.query", h("div.head", sentence(model.sentence)), warnings, h("div.beside", rows, plan));
   return h("div", card(h("h3", model.language), model.about, panel), below);

@@ -26,6 +26,7 @@ export function drawStepper(model, { explain }) {
     position = next;
     say(said, model.steps[position].sentence);
     aside.textContent = model.note || model.steps[position].aside || KEYS;
+    aside.classList.toggle("screen-only", aside.textContent === KEYS);
     count.textContent = `step ${position} of ${last}`;
     for (const part of [timeline, stage, code, ticker]) part.show(position, forward);
   }

@@ -47,7 +47,9 @@ export function drawTimeline(first, kernel) {
       );
       node.focus();
     };
-    script.replaceChildren(...faults.map((fault, i) => h("button.fault", { type: "button", "aria-label": `Undo: ${fault}`, onclick: undo(i) }, `${fault} ✕`)));
+    script.replaceChildren(
+      ...faults.map((fault, i) => h("button.fault", { type: "button", "aria-label": `Undo: ${fault}`, onclick: undo(i) }, fault, h("span.screen-only", " ✕"))),
+    );
   }
 
   function pick(chosen, seconds) {
@@ -83,7 +85,7 @@ function gantt(model, pick) {
   const height = rows <= 8 ? 1.9 : rows <= 14 ? 1.5 : rows <= 20 ? 1 : Math.max(0.25, 24 / rows); // of a row, in em
   const share = (time) => `${(100 * time) / model.end}%`;
   const span = (start, end) => `left:${share(start)};width:${share(end - start)}`;
-  const detail = h("p.detail", HINT);
+  const detail = h("p.detail.screen-only", HINT);
   const everyNth = Math.ceil(0.95 / ((height * rows) / model.nodes.length));
 
   function attempt(bar) {

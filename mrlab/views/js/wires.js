@@ -3,18 +3,20 @@ import { svg } from "./dom.js";
 
 /** Draw wires, each of which is {from, to, colour, state}, and return a function that draws them again. */
 export function wires(container, currentWires) {
-  const layer = svg("svg", { class: "wires", "aria-hidden": "true" });
+  const layer = svg("svg", { class: "wires", "aria-hidden": "true", preserveAspectRatio: "none" });
   container.classList.add("wired");
   container.append(layer);
 
   function draw() {
     const origin = container.getBoundingClientRect();
+    layer.setAttribute("viewBox", `0 0 ${origin.width} ${origin.height}`); // so that the wires shrink with a printed page
     const last = (wire) => Number(wire.state === "now");
     const ordered = currentWires().sort((a, b) => last(a) - last(b));
     layer.replaceChildren(...ordered.flatMap((wire) => curve(wire, origin)));
   }
 
   new ResizeObserver(draw).observe(container);
+  container.addEventListener("layout", draw);
   return draw;
 }
 
