@@ -1,7 +1,7 @@
 """The result of a job."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -125,9 +125,18 @@ class Run(Shown):
         return Lineage(causes, self.trace, Palette(self.trace), again)
 
     def predict(
-        self, figure: Figure = REDUCE_INPUT_RECORDS, question: str | None = None
+        self,
+        figure: Figure = REDUCE_INPUT_RECORDS,
+        question: str | None = None,
+        *,
+        choices: Iterable[Any] | None = None,
+        ordered: bool = False,
     ) -> Prediction:
-        """Ask the reader to guess a counter or a function of the trace, and check the guess.
+        """Ask the reader to guess something about this run, and mark the guess.
+
+        `figure` is the name of a counter, the name of a phase ("map", "shuffle", "group" or
+        "output"), or a function of the trace that returns a number, text or pairs. With `choices`,
+        the reader picks one of them. With `ordered`, pairs must be typed in the right order.
 
         >>> import mrlab as mr
         >>> print(mr.Job().run(mr.text("a\\nb\\n")).predict("Map input records"))
@@ -137,7 +146,7 @@ class Run(Shown):
         Run this cell to check your guess.
         """
         with EngineFramesHidden():
-            return Prediction(self.trace, figure, question)
+            return Prediction(self.trace, self.output, figure, question, choices, ordered)
 
     @property
     def rerun(self) -> Rerun:

@@ -1,20 +1,17 @@
 """Predict, then reveal: a question whose answer is in the trace."""
 
-import math
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from mrlab import counters as c
-from mrlab.errors import JobError, MapReduceError
-from mrlab.errors.messages import brief
+from mrlab.errors import JobError
 from mrlab.trace import Trace
-from mrlab.views import covers
+from mrlab.views import answer_key, covers, phase_pairs
+from mrlab.views.models import given
 from mrlab.views.models.counters import MEANINGS, arithmetic, full_name
 from mrlab.views.sketch import Sketch
-from mrlab.views.spans import Model, Rich, bold
+from mrlab.views.spans import Model
 from mrlab.views.view import View
-from mrlab.writables.types import plain
 
 _QUESTIONS = {
     c.MAP_INPUT_RECORDS: "How many times is the mapper called?",
@@ -37,73 +34,80 @@ _CONFUSED_WITH = {
     c.REDUCE_INPUT_GROUPS: [c.MAP_OUTPUT_RECORDS, c.REDUCE_INPUT_RECORDS, c.REDUCE_OUTPUT_RECORDS],
     c.REDUCE_OUTPUT_RECORDS: [c.REDUCE_INPUT_GROUPS, c.REDUCE_INPUT_RECORDS],
 }
-_THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 
-Figure = c.CounterName | Callable[[Trace], float]
+Figure = c.CounterName | Callable[[Trace], Any]
 
 
 class Prediction(View):
-    """A question about a run. Its answer stays in Python until it is guessed or asked for."""
+    """A question about a run. The browser gets the answer only when the reader makes a guess."""
 
-    def __init__(self, trace: Trace, figure: Figure, question: str | None) -> None:
-        self._trace = trace
-        self._confused_with: list[str] = []
+    def __init__(
+        self,
+        trace: Trace,
+        output: Iterable[tuple[Any, Any]],
+        figure: Figure,
+        question: str | None,
+        choices: Iterable[Any] | None,
+        ordered: bool,
+    ) -> None:
+        self.trace, self._reason, hints = trace, "", []
         if callable(figure):
             if question is None:
                 raise JobError("To ask about a figure of your own, also pass question=.")
-            self._answer, self._reason = plain(figure(trace)), ""
-            if not isinstance(self._answer, int | float):
-                raise JobError(f"The figure must be a number, not {brief(self._answer)}.")
+            answer = figure(trace)
+        elif phase := phase_pairs.phase_named(figure, trace):
+            answer = phase_pairs.pairs(phase, trace, output)
+            question = question or phase_pairs.QUESTIONS[phase]
         else:
             name = full_name(figure)
-            self._confused_with = _CONFUSED_WITH.get(name, [])
-            self._answer, made_of = trace.counters[figure], arithmetic(trace, figure)
+            answer, made_of = trace.counters[figure], arithmetic(trace, figure)
             self._reason = f"It is the counter “{name}”" + (f": {made_of}." if made_of else ".")
             question = question or _QUESTIONS.get(name, f"What will “{name}” be?")
+            hints = _hints(name, trace)
         self._question = str(question)
+        self._key = answer_key.prepare(answer, trace, choices, ordered)
+        self._key.marking["hints"] = hints
         self._open = covers.OpenQuestion(self._question, trace)
 
     def model(self) -> Model:
-        return {"kind": "predict", "question": self._question}
+        return {"kind": "predict", "question": self._question} | self._key.field
+
+    def saved_model(self) -> Model:
+        return self.model() | {"given": given.model(self.trace)}
 
     def sketch(self) -> Sketch:
-        return Sketch("Predict", [self._question], notes=["Run this cell to check your guess."])
+        choices = [f"○ {choice}" for choice in self._key.field.get("choices", [])]
+        notes = ["Run this cell to check your guess."]
+        return Sketch("Predict", [self._question], lead=choices, notes=notes)
 
     def offline_requests(self) -> list[str]:
-        return ["reveal"]
+        return ["key", "reveal"]
 
     def answer(self, request: str) -> Model:
+        if request == "key":
+            return self._key.marking
         if request == "reveal":
             covers.settle(self._open)
-            sentence = ["The answer is ", bold(f"{self._answer:,}"), f". {self._reason}"]
-            return {"sentence": sentence}
-        return self.mark(_number(request.removeprefix("guess:")))
+            return {"answer": self._key.shown, "reason": self._reason}
+        return super().answer(request)
 
-    def mark(self, guess: float) -> Model:
-        close = isinstance(self._answer, float) and math.isclose(guess, self._answer, rel_tol=0.005)
-        if guess == self._answer or close:
-            covers.settle(self._open)
-            sentence: Rich = [bold(f"Right: {self._answer:,}."), f" {self._reason}"]
-            return {"right": True, "sentence": sentence}
-        sentence = [bold(f"{guess:,} is too {'high' if guess > self._answer else 'low'}."), " "]
-        for name in self._confused_with:
-            if guess and self._trace.counters[name] == guess:
-                sentence.append(f"It is this run's “{name}”. {MEANINGS[name]} ")
-                break
-        return {"right": False, "sentence": [*sentence, "Try again."]}
+    def cover_next_view(self) -> None:
+        covers.ask(self._open)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         bundle = super()._repr_mimebundle_(**options)
-        covers.ask(self._open)
+        self.cover_next_view()
         return bundle
 
 
-def _number(typed: str) -> float:
-    digits = typed.strip().replace(" ", "")
-    try:
-        number = float(digits.replace(",", "") if _THOUSANDS.fullmatch(digits) else digits)
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise MapReduceError("Type a number, such as 12 or 2.5.")
-    return int(number) if number.is_integer() else number
+def _hints(name: str, trace: Trace) -> list[Model]:
+    """List what to tell a reader who gives another counter in place of this one."""
+    counters = trace.counters
+    return [
+        {
+            "expected": answer_key.expected(counters[other]),
+            "text": f"It is this run's “{other}”. {MEANINGS[other]}",
+        }
+        for other in _CONFUSED_WITH.get(name, [])
+        if counters[other]
+    ]

@@ -16,6 +16,8 @@ CELLS = {
     "view": 'run.show("combiner")',
     "skipped question": "run.predict(lambda trace: 2, 'How many spills are there?')",
     "skipped view": "run",
+    "self-test": 'mr.self_test(run.predict(choices=[9, 14]), run.predict("output"))',
+    "view after the test": 'run.show("counters")',
     "prices": PRICES,
     "dump": "%%pig\na = LOAD 'prices.txt' AS (price:double);\nDUMP a;",
     "functions": "%%hive\nSHOW FUNCTIONS",
@@ -54,6 +56,17 @@ def test_a_covered_view_opens_with_a_click_and_a_hint_fits_its_question(output):
     )
     output("skipped view").locator("summary").click()
     expect(output("skipped view").locator(".stepper")).to_be_visible()
+
+
+def test_a_self_test_is_marked_with_the_kernel(output):
+    choice, pairs = (output("self-test").locator(".question").nth(n) for n in (0, 1))
+    choice.get_by_label("9").check()
+    choice.get_by_role("button", name="Check").click()
+    expect(choice.get_by_role("status")).to_contain_text("Right: 9")
+    pairs.get_by_label("Your guess").press_sequentially("the 5\ncat 2\nbit 1")
+    pairs.get_by_role("button", name="Check").click()
+    expect(pairs.get_by_role("status")).to_contain_text("the value is wrong in (cat 2)")
+    expect(output("view after the test").locator(".cover")).to_be_visible()
 
 
 def test_a_result_has_pages_of_exact_values(output):

@@ -143,14 +143,11 @@ def test_a_prediction_keeps_its_answer_to_itself():
     assert "114" not in json.dumps(
         [prediction.model(), repr(prediction), texts_of(prediction.figure())]
     )
-    assert [prediction.answer(f"guess:{guess}")["right"] for guess in (" 114", "1,140")] == [
-        True,
-        False,
-    ]
+    assert prediction.answer("key")["expected"] == {"whole": "114"}
     spills = RUNS["spills"]().predict(
         lambda trace: len(trace.of(mr.trace.Spill)), "How many spills?"
     )
-    assert spills.mark(5)["right"]
+    assert spills.answer("key")["expected"] == {"whole": "5"}
 
 
 def test_comparison():

@@ -6,12 +6,22 @@ import { h, note } from "./dom.js";
 import { drawFrames } from "./frames.js";
 import { drawJobs } from "./jobs.js";
 import { shareKeyboard } from "./keyboard.js";
-import { covered, drawPrediction } from "./predict.js";
+import { covered, drawPrediction, drawSelfTest } from "./predict.js";
+import { layOutForPrint } from "./print.js";
 import { drawQuery } from "./query.js";
 import { drawRun } from "./run.js";
 import { unpack } from "./stored.js";
 
-const KINDS = { run: drawRun, jobs: drawJobs, compare: drawComparison, predict: drawPrediction, frames: drawFrames, blocks: drawBlocks, query: drawQuery };
+const KINDS = {
+  run: drawRun,
+  jobs: drawJobs,
+  compare: drawComparison,
+  predict: drawPrediction,
+  selfTest: drawSelfTest,
+  frames: drawFrames,
+  blocks: drawBlocks,
+  query: drawQuery,
+};
 
 const NO_KERNEL = { unavailable: "This control needs the kernel. Run this cell again to use it." };
 const NOT_SAVED = { unavailable: "This needs the job to run again, which a saved page cannot do. Open the notebook." };
@@ -37,6 +47,7 @@ export function showSaved(parent, { model, answers }) {
   const setTheme = () => document.body.classList.toggle("mrlab-dark", dark.matches);
   dark.onchange = setTheme;
   setTheme();
+  layOutForPrint(parent);
   mount(parent, model, { live: false, ask: async (request) => answers[request] ?? NOT_SAVED });
 }
 

@@ -27,10 +27,10 @@ export function drawCode(model) {
   return { element, show };
 }
 
-function listing(role, lines) {
+export function listing(role, lines, title = `Your ${role}`) {
   const styled = (text) => text.split(KEYWORDS).map((piece, i) => (i % 2 ? h("b", piece) : piece));
   const rows = lines.map(([, text]) => h("div.line", { style: `--indent:${text.search(/\S/)}ch` }, styled(text)));
-  return h("div.listing", h("h4", `Your ${role}`), h("div.lines", rows.length ? rows : h("span.label", "no source to show")));
+  return h("div.listing", h("h4", title), h("div.lines", rows.length ? rows : h("span.label", "no source to show")));
 }
 
 export function drawTicker(model) {
