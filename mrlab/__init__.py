@@ -55,6 +55,7 @@ from mrlab.pipeline import Pipeline
 from mrlab.run import Run
 from mrlab.submit.scheduling import scheduled
 from mrlab.views.compare import compare
+from mrlab.views.self_test import self_test
 from mrlab.writables import Long, descending, hash_code, serialize, size_of
 
 __version__ = "0.1.0.dev0"
@@ -122,6 +123,7 @@ __all__ = [
     "records",
     "regex_mapper",
     "scheduled",
+    "self_test",
     "serialize",
     "size_of",
     "streaming",

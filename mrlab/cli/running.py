@@ -15,6 +15,7 @@ import click
 from mrlab.cli.generic import Generic, with_options
 from mrlab.errors import InputError, JobError, MapReduceError, OutputError, StepError
 from mrlab.formats.files import without_password
+from mrlab.views.saved_page import is_saved_page
 
 EXIT_CODES = (
     "\nThe exit code is 0 on success, 1 if a task failed, 2 if the command or the job is\nwrong, "
@@ -40,6 +41,10 @@ _AS_OPTIONS = {
 def _page(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("the name of a saved page must end in .html.")
+    if path and path.exists() and not is_saved_page(path):
+        raise click.BadParameter(
+            f"{path} already exists, and mrlab did not save it. Choose another name, or delete it."
+        )
     return path
 
 
