@@ -11,6 +11,7 @@ from mrlab.views.palette import Palette
 from mrlab.views.spans import Model, Rich, bold
 
 _MOST_PAIRS = 60  # that can be read on one slide. The live stepper scrolls, and so draws more.
+_PALEST = 4  # of the palette's colours. It is the easiest to read when a page is printed in grey.
 _SLIDE_SHAPE = 16 / 9
 _WHAT_HAPPENS = {
     "read": "The input is cut into splits, and each map task reads the records of its own.",
@@ -55,3 +56,12 @@ def slides(title: str, trace: Trace, palette: Palette) -> list[Box]:
     widest = max(each.width for each in figures)
     width = max(widest, _SLIDE_SHAPE * max(each.height for each in figures))
     return [Box(width, width / _SLIDE_SHAPE).add(each, (width - widest) / 2) for each in figures]
+
+
+def worksheet(trace: Trace, blank: bool) -> Box:
+    """Draw a small run for an upright page: with empty boxes to fill in, or with its answers."""
+    model = stepper_model.model(trace, Palette(trace))
+    for item in model["items"]:
+        if "chip" in item:
+            item["chip"] = item["chip"] | {"c": _PALEST}
+    return stepper.draw_upright(model, blank)

@@ -3,7 +3,18 @@
 from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
-from mrlab.views.figures.layout import END, arrow, column, framed, row, sized, wire, wrapped
+from mrlab.views.figures.layout import (
+    END,
+    MIDDLE,
+    START,
+    arrow,
+    column,
+    framed,
+    row,
+    sized,
+    wire,
+    wrapped,
+)
 from mrlab.views.figures.shapes import INK, LINE, PANEL, SOFT_INK, WHITE, Area, Box, Font, Rectangle
 from mrlab.views.figures.text import CHIP_HEIGHT, CODE, SMALL, STRONG, chip, label, paragraph
 from mrlab.views.spans import Model
@@ -21,6 +32,32 @@ def draw(model: Model, step: int, blank: Collection[str], marks_step: bool) -> B
     """Draw the flow as far as one step. The `blank` phases are left as empty boxes."""
     focus = model["steps"][step].get("focus") if marks_step else None
     return _Flow(model, step, blank, focus).draw()
+
+
+def draw_upright(model: Model, blank: bool) -> Box:
+    """Draw the map tasks above the reduce tasks, for an upright page, and leave the partitions out.
+
+    With `blank`, only the input is filled in, and no box's size depends on what belongs in it.
+    """
+    flow = _Flow(model, len(model["steps"]) - 1, (), None)
+    maps = [flow._map_calls(lane) for lane in model["maps"]]
+    reduces = [flow._reduce_calls(lane) for lane in model["reduces"]]
+    if blank:
+        maps = [[(given, _empty_box()) for given, _ in cells] for cells in maps]
+        reduces = [[(_empty_box(3), _empty_box(3, 110))] for _ in reduces]
+    shuffle = row([Box(8, 30).add(arrow((4, 3), (4, 27))), label("shuffle", _HEADING)], 6)
+    above = _abreast(model["maps"], maps, "read", "map")
+    below = _abreast(model["reduces"], reduces, "sort and group", "reduce")
+    return framed(column([above, shuffle, below], 4, MIDDLE), (2, 2))
+
+
+def _abreast(lanes: list[Model], cells: list[Cells], given: str, made: str) -> Box:
+    """Draw tasks side by side, each under the names of its two phases."""
+    panels = []
+    for lane, own in zip(lanes, cells, strict=True):
+        calls, head = _lined_up([own]), label(lane["name"], STRONG)
+        panels.append(_side([head], calls.boxes, {given: 0, made: calls.second_column}, 0))
+    return row(panels, 12, START)
 
 
 class _Flow:

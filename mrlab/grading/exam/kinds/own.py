@@ -1,0 +1,172 @@
+"""Run an instructor's own job by hand."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from random import Random
+from typing import Any
+
+import mrlab as mr
+from mrlab import trace as t
+from mrlab.backends.pool import WorkerPool
+from mrlab.checker.sample import read_sample
+from mrlab.checker.trial import Runner
+from mrlab.engine.runtime.binding import name_of
+from mrlab.errors import CourseError
+from mrlab.formats.base import InputFormat
+from mrlab.grading.exam.listing import listing
+from mrlab.grading.exam.own_input import MOST_RECORDS, Draw
+from mrlab.grading.exam.question import Block, Code, Question, Room, Table
+from mrlab.views.palette import maps_of
+from mrlab.writables.printing import literal
+
+MOST_PAIRS, MOST_LINES, LONGEST = 20, 40, 100  # pairs of a phase, lines of code, and characters
+_TRIAL_DRAWS, _MOST_DRAWS = 15, 200
+_ROLES = "mapper", "combiner", "reducer", "sort_key", "group_key"
+
+
+class OwnJob:
+    """Makes questions on one job. They aim at the size that the job's samples most often have."""
+
+    def __init__(self, job: mr.Job, draw: Draw, seed: str, pool: WorkerPool) -> None:
+        if job.cache:
+            raise CourseError(
+                "A paper cannot show a job's cached files. Put their data in its code."
+            )
+        self._job, self._draw, self._pool = job, draw, pool
+        self._has_reducer = job.fixed_reducers() != 0
+        self._about = self._description()
+        rng = Random(f"own size {seed}")
+        sizes = Counter(_size(self._fitting(rng)[1]) for _ in range(_TRIAL_DRAWS))
+        self._usual_size = sizes.most_common(1)[0][0]
+
+    def ask(self, rng: Random) -> Question:
+        inputs, trace = self._fitting(rng)
+        rows = self._phases(trace)
+        if rows != self._phases(self._run(inputs, repeat=1)) or _drew_random(trace):
+            raise CourseError(
+                "The job's answer cannot be worked out by hand, because it depends on chance, "
+                "the time or the order of a set. Sort any set that becomes part of a pair."
+            )
+        given = [*self._about, _records(trace), self._instruction()]
+        header = ["Step", "Its pairs"]
+        spaces = [Table(header, [[name, Room(3)] for name, _ in rows])]
+        solution: list[Block] = [Table(header, rows), "Give 2 points for each box."]
+        gaps = [abs(a - b) for a, b in zip(_size(trace), self._usual_size, strict=True)]
+        misfit = sum(max(0, gap - 1) for gap in gaps)
+        answers = [rows[-1][1]]
+        return Question(
+            "Run a job by hand", 2 * len(rows), given, spaces, solution, answers, misfit
+        )
+
+    def _description(self) -> list[Block]:
+        roles = _ROLES if self._has_reducer else _ROLES[:1]
+        steps = {role: step for role in roles if (step := getattr(self._job, role))}
+        code = listing(*steps.values())
+        if len(code.text.splitlines()) > MOST_LINES:
+            raise CourseError(f"The job has over {MOST_LINES} lines of code, too many for paper.")
+        settings = [f"{role} = {name_of(step)}" for role, step in steps.items()]
+        settings += [f"{name} = {value!r}" for name, value in self._job.conf.given.items()]
+        return [
+            "A job has these steps and settings. If it names no mapper or no reducer, that step "
+            "passes its pairs on unchanged.",
+            Code("\n".join(settings)),
+            code,
+        ]
+
+    def _instruction(self) -> str:
+        if not self._has_reducer:
+            return "The job is map-only. Write the pairs that each map task emits, in any order."
+        combining = ""
+        if self._job.combiner:
+            combining = "The combiner runs exactly once in each map task, on all of its output. "
+        return (
+            f"{combining}There is one reduce task. It gets the keys in sorted order, and the "
+            "values of a key in the order of the input. Each task has its own copy of the "
+            "variables. Fill in each box, in any order. Write a group as a key and the list of its "
+            "values."
+        )
+
+    def _run(self, inputs: list[InputFormat], repeat: int = 0) -> t.Trace:
+        """Run the job in two splits, with a hash seed that is the same on every machine."""
+        records, _ = read_sample(inputs, self._job.conf, MOST_RECORDS)
+        schedule = mr.Schedule(
+            splits=[max(1, (len(records) + 1) // 2)],
+            reducers=1 if self._has_reducer else None,
+            isolate=True,
+            hash_seeds=[1 + repeat],
+        )
+        runner = Runner([self._job], inputs, None, 0, self._pool)
+        trial = runner.run(inputs, schedule, True, repeat)
+        if trial.error:
+            raise trial.error
+        return trial.runs[-1].trace
+
+    def _fitting(self, rng: Random) -> tuple[list[InputFormat], t.Trace]:
+        """Draw input until the run is small enough for paper, and has some output."""
+        for _ in range(_MOST_DRAWS):
+            inputs = self._draw(rng)
+            trace = self._run(inputs)
+            if not (fault := _fault(trace)):
+                return inputs, trace
+        raise CourseError(
+            f"None of {_MOST_DRAWS} draws of the input suits a paper. In the last one, {fault}. "
+            "Give another input, or change the number of --records."
+        )
+
+    def _phases(self, trace: t.Trace) -> list[tuple[str, Code]]:
+        rows = []
+        for task in maps_of(trace):
+            rows.append((f"The mapper of {task} emits", _pairs(trace.of(t.Emit, task))))
+            if self._has_reducer and self._job.combiner:
+                rows.append((f"The combiner of {task} emits", _pairs(trace.of(t.Combined, task))))
+        if self._has_reducer:
+            rows.append(("The reducer gets the groups", _groups(trace.of(t.ReduceCall))))
+            rows.append(("The reducer emits", _pairs(trace.of(t.Output))))
+        return rows
+
+
+def _fault(trace: t.Trace) -> str:
+    """Say why a run does not suit a paper, or return an empty string."""
+    emitted = [trace.counters[f"{phase} output records"] for phase in ("Map", "Reduce")]
+    if max(emitted) > MOST_PAIRS:
+        return f"a step emits {max(emitted):,} pairs, and the limit is {MOST_PAIRS}"
+    events: list[Any] = [*trace.of(t.Read), *trace.of(t.Yield)]
+    items = [item for event in events for item in (event.key, event.value)]
+    is_long = any(isinstance(each, t.Clipped) or len(literal(each)) > LONGEST for each in items)
+    if is_long or not trace.complete:
+        return f"a key or a value has over {LONGEST} characters"
+    if not emitted[bool(trace.job.reducers)]:
+        return "the job has no output"
+    return ""
+
+
+def _size(trace: t.Trace) -> tuple[int, int]:
+    return len(trace.of(t.Emit)), len(trace.of(t.ReduceCall))
+
+
+def _drew_random(trace: t.Trace) -> bool:
+    return any(end.drew_random for end in trace.of(t.TaskEnd))
+
+
+def _records(trace: t.Trace) -> Table:
+    reads = trace.of(t.Read)
+    names = [str(read.task) for read in reads]
+    if len({read.path for read in reads}) > 1:
+        names = [f"{read.task}, from {PurePosixPath(read.path).name}" for read in reads]
+    rows = [(name, Code(_pair(read))) for name, read in zip(names, reads, strict=True)]
+    return Table(["Read by", "The mapper's key and value"], rows)
+
+
+def _pair(event: t.Read | t.Yield) -> str:
+    return f"({literal(event.key)}, {literal(event.value)})"
+
+
+def _pairs(events: Iterable[t.Yield]) -> Code:
+    """Write pairs in sorted order, since the order in which a step emits them is not asked for."""
+    return Code("  ".join(sorted(map(_pair, events))) or "nothing")
+
+
+def _groups(calls: Iterable[t.ReduceCall]) -> Code:
+    lines = [f"{literal(call.key)} {literal([value for _, value in call.pairs])}" for call in calls]
+    return Code("\n".join(lines))
