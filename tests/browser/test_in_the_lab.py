@@ -245,10 +245,12 @@ def test_a_stored_lesson_shows_its_pictures_though_it_is_untrusted(lab):
     shutil.copy(first_lesson(), lab.folder / "stored.ipynb")
     assert "widget-view" not in json.dumps(json.loads(first_lesson().read_bytes()))
     tab = lab.open("stored.ipynb")
-    picture = tab.page.locator(f".jp-RenderedHTML > {FIGURE}").first
-    assert_drawn(picture)
+    tab.page.locator(".jp-RenderedHTML summary").click()  # the first stepper follows a question
+    pictures = tab.page.locator(f".jp-RenderedHTML {FIGURE}")
+    for picture in pictures.all():
+        assert_drawn(picture)
+    assert any("cat" in texts_in(svg_of(picture)) for picture in pictures.all())
     assert tab.page.locator(".mrlab").count() == 0
-    assert "cat" in texts_in(svg_of(picture))
 
 
 def test_debug_opens_in_the_students_frame(lab):

@@ -2,7 +2,7 @@
 
 from mrlab import trace as t
 from mrlab.views.figures.layout import row, wrapped
-from mrlab.views.figures.shapes import INK, SOFT_INK, WHITE, Box, Font, Path, Rectangle
+from mrlab.views.figures.shapes import INK, PANEL, SOFT_INK, WHITE, Box, Font, Path, Rectangle
 from mrlab.views.figures.text import SMALL, label
 from mrlab.views.spans import Model
 
@@ -72,11 +72,15 @@ def outages(node: Model, end: float) -> list[tuple[str, float, float]]:
 
 def outage(name: str, width: float, height: float) -> Box:
     is_dead = name == "dead"
-    box = Box(width, height).add(Rectangle(width, height, _DEAD if is_dead else "#d5d9e0"))
+    box, fill = Box(width, height), _DEAD if is_dead else PANEL
+    box.add(Rectangle(width, height, fill))
+    box.add(Path([(0, height / 2), (width, height / 2)], _DEAD, min(3, height / 3)))
     box.add(Path([(0, 0), (0, height)], INK, 1.5))
     text = label(name, Font(12, colour=WHITE if is_dead else INK))
-    if height >= _LEAST_LABELLED and text.width < width:
-        box.add(text, (width - text.width) / 2, (height - text.height) / 2)
+    if height >= _LEAST_LABELLED and text.width + 10 < width:
+        x = (width - text.width) / 2
+        box.add(Rectangle(text.width + 8, height, fill), x - 4)
+        box.add(text, x, (height - text.height) / 2)
     return box
 
 

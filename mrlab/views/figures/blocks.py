@@ -7,7 +7,7 @@ from mrlab.views.figures.page import WIDTH, figure
 from mrlab.views.figures.shapes import INK, LINE, PANEL, WHITE, Box, Font, Path, Rectangle
 from mrlab.views.figures.text import SMALL, STRONG, label, paragraph
 from mrlab.views.palette import COLOURS
-from mrlab.views.spans import Model
+from mrlab.views.spans import Model, bold
 
 MOST_BLOCKS = 24
 _MOST_NODES = 24
@@ -63,7 +63,7 @@ def _head(files: list[Model], cell: Box) -> tuple[Box, Box]:
     if any(name.width > width for name, width in zip(names, widths, strict=True)):
         letters = ascii_letters.swapcase()[: len(files)]
         names = [label(letter, STRONG) for letter in letters]
-        paths = ([{"b": x}, f" {file['path']}"] for x, file in zip(letters, files, strict=True))
+        paths = ([bold(x), f" {file['path']}"] for x, file in zip(letters, files, strict=True))
         key = wrapped((row([paragraph(path, WIDTH - 16), Box(16, 0)]) for path in paths), WIDTH)
     for place, width in enumerate(widths):
         names[place] = sized(names[place], width, 24, MIDDLE)

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from mrlab.views.figures.shapes import INK, SOFT_INK
 
 # With a fixed salt, the names inside the file are the same each time.
-_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "mrlab"}
+_SETTINGS: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "mrlab"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
