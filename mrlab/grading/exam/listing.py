@@ -6,6 +6,7 @@ Comments, docstrings and annotations are left out, because they may hold an answ
 import ast
 import inspect
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -35,17 +36,14 @@ def _statements_for(step: Any) -> list[ast.stmt]:
 
 def _source_of(step: Any) -> tuple[str, int]:
     """Return the text of a step's file, and the number of the step's first line."""
-    is_plain = inspect.isclass(step) or (inspect.isfunction(step) and not step.__closure__)
-    if not is_plain:
-        raise CourseError(
-            f"A paper cannot show the code of {name_of(step)}. Write it as a plain function or "
-            "class at the top level of a Python file."
-        )
-    try:
-        lines, index = inspect.findsource(step)
-    except OSError:
-        raise CourseError(f"The source code of {name_of(step)} cannot be found.") from None
-    return "".join(lines), index + 1
+    if inspect.isclass(step) or (inspect.isfunction(step) and not step.__closure__):
+        with suppress(OSError):  # a class that was made by a call has no source
+            lines, index = inspect.findsource(step)
+            return "".join(lines), index + 1
+    raise CourseError(
+        f"A paper cannot show the code of {name_of(step)}. Write it as a plain function or class "
+        "at the top level of a Python file."
+    )
 
 
 def _globals_used(statement: ast.stmt) -> set[str]:

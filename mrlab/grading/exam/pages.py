@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mrlab.errors.messages import many
-from mrlab.grading.exam.question import Block, Code, Question, Room, Table
+from mrlab.grading.exam.question import Block, Cell, Code, Question, Room, Table
 from mrlab.views.figures.svg import as_svg
 
 _STYLE = Path(__file__).with_name("pages.css")
@@ -69,7 +69,7 @@ def _table(table: Table) -> str:
     return "\n".join([f"<table>\n<tr>{header}</tr>", *rows, "</table>"])
 
 
-def _cell(cell: str | int | Code | Room) -> str:
+def _cell(cell: Cell) -> str:
     if isinstance(cell, Room):
         kind = "room" if cell.lines == 1 else "room wide"
         return f'<td class="{kind}" style="height:{cell.lines * _LINE_HEIGHT}mm"></td>'

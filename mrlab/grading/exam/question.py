@@ -19,10 +19,13 @@ class Room:
     lines: int = 1
 
 
+Cell = str | int | Code | Room
+
+
 @dataclass(frozen=True)
 class Table:
     header: Sequence[str]
-    rows: Sequence[Sequence[str | int | Code | Room]]
+    rows: Sequence[Sequence[Cell]]
 
 
 # A string is a paragraph of our own, with code between backticks. Users' text goes in the others.

@@ -11,7 +11,7 @@ from mrlab.checker import BUDGET
 from mrlab.checker.report import Report
 from mrlab.grading.exam.kinds.reducers import FAMILIES
 from mrlab.grading.exam.listing import listing
-from mrlab.grading.exam.question import Block, Question, Room, Table, joined
+from mrlab.grading.exam.question import Block, Cell, Question, Room, Table, joined
 from mrlab.views.spans import as_text
 
 _CHECKED_ON = 2, 7, 9, 7, 15  # these values show the fault of each unsafe reducer
@@ -34,7 +34,9 @@ def ask(rng: Random) -> Question:
     header = ["Function", "Output without", "Output with", "Safe? Yes or no"]
     spaces = [Table(header, [[listing(step), Room(), Room(), Room()] for step in steps])]
     worked = [_worked(step, values) for step in steps]
-    rows = [[listing(step), *row] for step, row in zip(steps, worked, strict=True)]
+    rows: list[list[Cell]] = [
+        [listing(step), *row] for step, row in zip(steps, worked, strict=True)
+    ]
     solution: list[Block] = [
         Table([*header, "Combined values"], rows),
         "For each function, give 1 point if both outputs are right, and 1 point for the verdict.",

@@ -9,13 +9,15 @@ from typing import Any
 import mrlab as mr
 from mrlab import trace as t
 from mrlab.backends.pool import WorkerPool
+from mrlab.checker import BUDGET
 from mrlab.checker.sample import read_sample
 from mrlab.checker.trial import Runner
+from mrlab.config import REDUCES
 from mrlab.engine.runtime.binding import name_of
 from mrlab.errors import CourseError
 from mrlab.formats.base import InputFormat
 from mrlab.grading.exam.listing import listing
-from mrlab.grading.exam.own_input import MOST_RECORDS, Draw
+from mrlab.grading.exam.own_input import Draw
 from mrlab.grading.exam.question import Block, Code, Question, Room, Table
 from mrlab.views.palette import maps_of
 from mrlab.writables.printing import literal
@@ -35,6 +37,7 @@ class OwnJob:
             )
         self._job, self._draw, self._pool = job, draw, pool
         self._has_reducer = job.fixed_reducers() != 0
+        self._traces: dict[str, t.Trace] = {}
         self._about = self._description()
         rng = Random(f"own size {seed}")
         sizes = Counter(_size(self._fitting(rng)[1]) for _ in range(_TRIAL_DRAWS))
@@ -43,7 +46,7 @@ class OwnJob:
     def ask(self, rng: Random) -> Question:
         inputs, trace = self._fitting(rng)
         rows = self._phases(trace)
-        if rows != self._phases(self._run(inputs, repeat=1)) or _drew_random(trace):
+        if rows != self._phases(self._trace(inputs, repeat=1)) or _drew_random(trace):
             raise CourseError(
                 "The job's answer cannot be worked out by hand, because it depends on chance, "
                 "the time or the order of a set. Sort any set that becomes part of a pair."
@@ -51,28 +54,36 @@ class OwnJob:
         given = [*self._about, _records(trace), self._instruction()]
         header = ["Step", "Its pairs"]
         spaces = [Table(header, [[name, Room(3)] for name, _ in rows])]
-        solution: list[Block] = [Table(header, rows), "Give 2 points for each box."]
+        marking = "Give 2 points for each step. The boxes of all map tasks count together."
+        solution: list[Block] = [Table(header, rows), marking]
         gaps = [abs(a - b) for a, b in zip(_size(trace), self._usual_size, strict=True)]
         misfit = sum(max(0, gap - 1) for gap in gaps)
-        answers = [rows[-1][1]]
+        output = rows[-1:] if self._has_reducer else rows
         return Question(
-            "Run a job by hand", 2 * len(rows), given, spaces, solution, answers, misfit
+            "Run a job by hand", self._points(), given, spaces, solution, [output], misfit
         )
+
+    def _points(self) -> int:
+        if not self._has_reducer:
+            return 2
+        return 8 if self._job.combiner else 6
 
     def _description(self) -> list[Block]:
         roles = _ROLES if self._has_reducer else _ROLES[:1]
         steps = {role: step for role in roles if (step := getattr(self._job, role))}
-        code = listing(*steps.values())
+        code = listing(*(step for step in steps.values() if step is not mr.descending))
         if len(code.text.splitlines()) > MOST_LINES:
             raise CourseError(f"The job has over {MOST_LINES} lines of code, too many for paper.")
         settings = [f"{role} = {name_of(step)}" for role, step in steps.items()]
-        settings += [f"{name} = {value!r}" for name, value in self._job.conf.given.items()]
-        return [
+        conf = self._job.conf.given
+        settings += [f"{name} = {literal(conf[name])}" for name in conf if name != REDUCES]
+        about = (
             "A job has these steps and settings. If it names no mapper or no reducer, that step "
-            "passes its pairs on unchanged.",
-            Code("\n".join(settings)),
-            code,
-        ]
+            "passes its pairs on unchanged."
+        )
+        if "descending" in code.text or mr.descending in steps.values():
+            about += " The sort key `descending` puts the largest first."
+        return [about, Code("\n".join(settings)), code]
 
     def _instruction(self) -> str:
         if not self._has_reducer:
@@ -87,11 +98,18 @@ class OwnJob:
             "values."
         )
 
-    def _run(self, inputs: list[InputFormat], repeat: int = 0) -> t.Trace:
+    def _trace(self, inputs: list[InputFormat], repeat: int = 0) -> t.Trace:
+        records, _ = read_sample(inputs, self._job.conf, BUDGET)
+        # A small input gives the same draws again and again.
+        name = literal([repeat, *((r.origin.file.path, r.key, r.value) for r in records)])
+        if name not in self._traces:
+            self._traces[name] = self._run(inputs, len(records), repeat)
+        return self._traces[name]
+
+    def _run(self, inputs: list[InputFormat], records: int, repeat: int) -> t.Trace:
         """Run the job in two splits, with a hash seed that is the same on every machine."""
-        records, _ = read_sample(inputs, self._job.conf, MOST_RECORDS)
         schedule = mr.Schedule(
-            splits=[max(1, (len(records) + 1) // 2)],
+            splits=[max(1, (records + 1) // 2)],
             reducers=1 if self._has_reducer else None,
             isolate=True,
             hash_seeds=[1 + repeat],
@@ -106,7 +124,7 @@ class OwnJob:
         """Draw input until the run is small enough for paper, and has some output."""
         for _ in range(_MOST_DRAWS):
             inputs = self._draw(rng)
-            trace = self._run(inputs)
+            trace = self._trace(inputs)
             if not (fault := _fault(trace)):
                 return inputs, trace
         raise CourseError(

@@ -7,7 +7,7 @@ import mrlab as mr
 from mrlab import trace as t
 from mrlab.examples import Emits
 from mrlab.grading.exam.listing import listing
-from mrlab.grading.exam.question import Question
+from mrlab.grading.exam.question import Block, Question
 from mrlab.grading.exam.words import of_length
 from mrlab.views.figures.flow import worksheet
 
@@ -29,7 +29,7 @@ def reducer(word: str, numbers: Iterable[int]) -> Emits:
 def ask(rng: Random) -> Question:
     job = mr.Job(mapper=mapper, partitioner=partitioner, reducer=reducer, reducers=2)
     run = job.run(mr.text(_input(rng)), schedule=mr.Schedule(splits=[4]))
-    given = [
+    given: list[Block] = [
         "This job has two map tasks, two reduce tasks and no combiner. The partitioner returns the "
         "number of the reduce task that gets a pair, and `reducers` is 2.",
         listing(mapper, partitioner, reducer),
@@ -43,7 +43,8 @@ def ask(rng: Random) -> Question:
         "in the right order, and 1 point for its output."
     )
     answers = [(call.key, call.pairs) for call in run.trace.of(t.ReduceCall)]
-    spaces, solution = [worksheet(run.trace, blank=True)], [worksheet(run.trace, False), marking]
+    spaces = [worksheet(run.trace, blank=True)]
+    solution: list[Block] = [worksheet(run.trace, blank=False), marking]
     return Question("Fill in the phases", 6, given, spaces, solution, answers)
 
 

@@ -5,7 +5,7 @@ from random import Random
 import mrlab as mr
 from mrlab import trace as t
 from mrlab.grading.exam.listing import listing
-from mrlab.grading.exam.question import Block, Code, Question, Room, Table, joined
+from mrlab.grading.exam.question import Block, Cell, Code, Question, Room, Table, joined
 from mrlab.grading.exam.words import of_length
 
 Key = tuple[str, int]
@@ -42,12 +42,13 @@ def ask(rng: Random) -> Question:
         "`sort_key` and once with `by_text`. Write a call as its word and its values in order, as "
         "in `word: X, Y`.",
     ]
-    header, rows, answers = ["Sort key", *map(str, _TASKS)], [], []
+    header, answers = ["Sort key", *map(str, _TASKS)], []
+    rows: list[list[Cell]] = []
     for order in by_number, by_text:
         job = mr.Job(partitioner=partitioner, sort_key=order, group_key=group_key, reducers=2)
         trace = job.run(mr.records(pairs)).trace
         calls = [trace.of(t.ReduceCall, task) for task in _TASKS]
-        rows.append((order.__name__, *(Code("\n".join(map(_call, own))) for own in calls)))
+        rows.append([order.__name__, *(Code("\n".join(map(_call, own))) for own in calls)])
         answers += [[[value for _, value in call.pairs] for call in own] for own in calls]
     spaces = [Table(header, [[row[0], Room(3), Room(3)] for row in rows])]
     solution: list[Block] = [

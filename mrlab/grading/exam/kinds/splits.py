@@ -5,7 +5,7 @@ from random import Random
 
 import mrlab as mr
 from mrlab import trace as t
-from mrlab.grading.exam.question import Block, Code, Question, Room, Table
+from mrlab.grading.exam.question import Block, Cell, Code, Question, Room, Table
 from mrlab.grading.exam.words import of_length
 
 _LINES, _SPLITS = 9, 4
@@ -30,7 +30,7 @@ def ask(rng: Random) -> Question:
         "Which lines does each map task read? Write each line with its offset, as in `40 word`.",
     ]
     spaces = [Table(["Split", "Offsets and lines"], [[name, Room(2)] for name in names])]
-    rows = [
+    rows: list[list[Cell]] = [
         [name, Code("\n".join(f"{read.key} {read.value}" for read in own)), _reason(split)]
         for name, own, split in zip(names, reads, splits, strict=True)
     ]
