@@ -63,6 +63,7 @@ def phases(section):
         else:
             shown.append(label)
     assert sorted(map(len, groups.values())) == [1, 1, 2, 3] and shown.count("nothing") == 1
+    assert shown.index("Map 0") < shown.index("Map 1")
     return shown
 
 

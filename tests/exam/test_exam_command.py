@@ -186,6 +186,7 @@ def sit_own(folder, number):
     assert "secret" not in made[f"papers/paper-{number:03}.html"]
     mapper = sitting.defined(sitting.text(paper.findall("pre")[1]))["words"]
     records = [(task, eval(record)) for task, record in sitting.tables(paper)[0][1:]]
+    assert records == sorted(records)
     answers = {
         step: [eval(pair) for pair in cell.split("  ") if pair != "nothing"]
         for step, cell in sitting.tables(key)[0][1:]

@@ -39,7 +39,8 @@ def _page(
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f"<title>{_text(title)}: {label}</title>",
-        f"<style>\n{_STYLE.read_text(encoding='utf-8')}</style>\n</head>\n<body>",
+        f"<style>\n{_STYLE.read_text(encoding='utf-8').replace('LABEL', label)}</style>",
+        "</head>\n<body>",
         f"<header><h1><span>{_text(title)}</span><small>{label}</small></h1>{about}</header>",
     ]
     for place, (question, body) in enumerate(zip(questions, bodies, strict=True), 1):

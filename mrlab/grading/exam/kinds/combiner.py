@@ -27,9 +27,9 @@ def ask(rng: Random) -> Question:
         f"{values[0]} and {values[1]}, and map task 1 emits {values[2]} and {values[3]}. Which "
         "value does each job output without the combiner, and which if the combiner runs exactly "
         "once in each map task?",
-        "Then say whether the combiner is safe. It is safe if it changes the job's output for no "
-        "input at all, however that is split, and however often the combiner runs on any part of "
-        "a key's values.",
+        "Then say whether the combiner is safe. It is safe if it never changes the job's output: "
+        "whatever the input is, however that is split, and however often the combiner runs on any "
+        "part of a key's values.",
     ]
     header = ["Function", "Output without", "Output with", "Safe? Yes or no"]
     spaces = [Table(header, [[listing(step), Room(), Room(), Room()] for step in steps])]
@@ -89,6 +89,7 @@ def _evidence(step: Any) -> list[Block]:
     table = report.findings[0].table
     assert table is not None
     return [
-        f"`{step.__name__}` is not safe. This is the checker's counterexample, for the key `a`.",
+        f"`{step.__name__}` is not safe. This is the checker's counterexample, for the key `a`. "
+        "A slash separates two splits.",
         Table(table.header, [[as_text(cell) for cell in row] for row in table.rows]),
     ]

@@ -70,8 +70,8 @@ def _input(rng: Random) -> list[str]:
     common, *others = rng.sample(of_length(4, 5), 7)
     lines = []
     for _ in range(_MAPS):
-        kept = rng.sample(others, rng.randint(1, 4))
-        dropped = rng.choices(of_length(3), k=rng.randint(1, 4))
+        kept = rng.sample(others, rng.randint(2, 4))
+        dropped = rng.choices(of_length(3), k=rng.randint(1, 3))
         words = kept + dropped
         words += rng.choices(kept, k=_WORDS - 2 - len(words))
         rng.shuffle(words)

@@ -52,8 +52,8 @@ class OwnJob:
                 "the time or the order of a set. Sort any set that becomes part of a pair."
             )
         given = [*self._about, _records(trace), self._instruction()]
-        header = ["Step", "Its pairs"]
-        spaces = [Table(header, [[name, Room(3)] for name, _ in rows])]
+        header, room = ["Step", "Its pairs"], Room(2 if self._job.combiner else 3)
+        spaces = [Table(header, [[name, room] for name, _ in rows])]
         marking = "Give 2 points for each step. The boxes of all map tasks count together."
         solution: list[Block] = [Table(header, rows), marking]
         gaps = [abs(a - b) for a, b in zip(_size(trace), self._usual_size, strict=True)]
@@ -134,10 +134,10 @@ class OwnJob:
 
     def _phases(self, trace: t.Trace) -> list[tuple[str, Code]]:
         rows = []
-        for task in maps_of(trace):
-            rows.append((f"The mapper of {task} emits", _pairs(trace.of(t.Emit, task))))
+        for name, task in _map_tasks(trace):
+            rows.append((f"The mapper of {name} emits", _pairs(trace.of(t.Emit, task))))
             if self._has_reducer and self._job.combiner:
-                rows.append((f"The combiner of {task} emits", _pairs(trace.of(t.Combined, task))))
+                rows.append((f"The combiner of {name} emits", _pairs(trace.of(t.Combined, task))))
         if self._has_reducer:
             rows.append(("The reducer gets the groups", _groups(trace.of(t.ReduceCall))))
             rows.append(("The reducer emits", _pairs(trace.of(t.Output))))
@@ -167,12 +167,18 @@ def _drew_random(trace: t.Trace) -> bool:
     return any(end.drew_random for end in trace.of(t.TaskEnd))
 
 
+def _map_tasks(trace: t.Trace) -> list[tuple[str, t.TaskId]]:
+    """Name the map tasks in the order of the input, where Hadoop would go by their sizes."""
+    return [(f"map {number}", task) for number, task in enumerate(maps_of(trace))]
+
+
 def _records(trace: t.Trace) -> Table:
-    reads = trace.of(t.Read)
-    names = [str(read.task) for read in reads]
-    if len({read.path for read in reads}) > 1:
-        names = [f"{read.task}, from {PurePosixPath(read.path).name}" for read in reads]
-    rows = [(name, Code(_pair(read))) for name, read in zip(names, reads, strict=True)]
+    has_several_files = len({read.path for read in trace.of(t.Read)}) > 1
+    rows = []
+    for name, task in _map_tasks(trace):
+        for read in trace.of(t.Read, task):
+            place = f", from {PurePosixPath(read.path).name}" if has_several_files else ""
+            rows.append((name + place, Code(_pair(read))))
     return Table(["Read by", "The mapper's key and value"], rows)
 
 

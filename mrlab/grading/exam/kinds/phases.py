@@ -53,14 +53,13 @@ def _input(rng: Random) -> str:
     while True:
         lengths = rng.sample([3, 4], 2)
         (a, b), (c, d) = (rng.sample(of_length(length), 2) for length in lengths)
-        dropped = rng.choice(of_length(5))
+        dropped = rng.choice(of_length(8))  # it makes the first split the larger, and so map 0
         halves = [
-            [f"{word} {rng.randint(3, 9)}\n" for word in half] for half in ([a, a, b, c], [a, c, d])
+            [f"{word} {rng.randint(3, 9)}\n" for word in half] for half in ([a, c, d], [a, a, b, c])
         ]
-        halves[1].append(f"{dropped} 2\n")
+        halves[0].append(f"{dropped} 2\n")
         for half in halves:
             rng.shuffle(half)
-        halves.sort(key=lambda half: -len("".join(half)))  # the larger split goes to map task 0
         text = "".join(halves[0] + halves[1])
         words = text.split()
         if all(words.index(max(keys)) < words.index(min(keys)) for keys in ((a, b), (c, d))):

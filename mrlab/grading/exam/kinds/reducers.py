@@ -21,7 +21,7 @@ def last_digit(key: str, values: Iterable[int]) -> Emits:
 
 
 def capped(key: str, values: Iterable[int]) -> Emits:
-    yield key, min(sum(values), 25)
+    yield key, min(sum(values), 30)
 
 
 def count(key: str, values: Iterable[int]) -> Emits:
