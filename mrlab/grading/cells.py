@@ -23,7 +23,8 @@ which gives one hint at a time."""
 _HOW_FOR_JOBS = """
 
 To try a job yourself, run it on the problem's example: `job.run(exercises.example("name"))`. Some \
-inputs have a field called `ref`, which you can ignore.
+inputs have a field called `ref`, which you can ignore. An answer may not import from \
+`mrlab.examples`, so copy any function that you need from the lesson.
 
 A job is marked on other inputs than the example. Unless the problem says otherwise:
 
