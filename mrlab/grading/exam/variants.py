@@ -7,7 +7,7 @@ from mrlab.grading.exam.question import Ask, Question
 
 MOST_VARIANTS = 500
 NEIGHBOURS = 3  # the earlier variants from which a variant's answers must differ
-_TRIES = 60
+_TRIES = 200  # enough that a built-in kind all but never runs out of them
 
 
 def variants_of(kinds: Mapping[str, Ask], count: int, seed: str) -> list[list[Question]]:
