@@ -21,7 +21,7 @@ def text(element):
 
 
 def tables(section):
-    return [[list(map(text, row)) for row in table] for table in section.iter("table")]
+    return [[list(map(text, row)) for row in table.iter("tr")] for table in section.iter("table")]
 
 
 def columns(table):
@@ -63,6 +63,7 @@ def phases(section):
         else:
             shown.append(label)
     assert sorted(map(len, groups.values())) == [1, 1, 2, 3] and shown.count("nothing") == 1
+    assert shown[shown.index("nothing") - 1].split()[0] in groups  # the dropped word blends in
     assert shown.index("Map 0") < shown.index("Map 1")
     return shown
 
@@ -125,7 +126,9 @@ def combiner(section):
         rows.append([str(int(plain)), str(int(combined)), "yes" if safe else "no"])
     traps = sorted((safe, plain == combined) for plain, combined, safe in rows)
     assert traps == [("no", False), ("no", True), ("yes", True), ("yes", True)]
-    return columns([["Output without", "Output with", "Safe? Yes or no"], *rows])
+    return columns(
+        [["Job's output, no combiner", "Job's output, with combiner", "Is it safe?"], *rows]
+    )
 
 
 def partition(section):
@@ -163,6 +166,7 @@ def secondary_sort(section):
         "\n".join(each).split("\n") for each in zip(*answers.values(), strict=True)
     )
     assert len(values) == 7 and len(by_text) == 3 and len(set(by_number) & set(by_text)) == 1
+    assert all(first != second for first, second in answers.values())
     return dict(answers)
 
 

@@ -33,6 +33,12 @@ def words(offset, line):
 
 job = mr.Job(mapper=words, combiner=mr.sum_reducer, reducer=mr.sum_reducer, reducers=3)
 map_only = mr.Job(mapper=words, reducers=0)
+grouped = mr.Job(
+    mapper=lambda key, line: [((0, key), key)],
+    sort_key=lambda key: -key[1],
+    group_key=lambda key: key[0],
+)
+lengthy = mr.Job(mapper=lambda key, line: [(f"{line}, copy {n}", key) for n in range(4)])
 cached = mr.Job(mapper=words, cache=[__file__])
 scripted = mr.Job(mapper=mr.streaming("cat"))
 unordered = mr.Job(mapper=lambda key, line: [(0, list(set("abcdefgh")))])
@@ -178,6 +184,11 @@ def test_a_refusal_names_its_cause_and_writes_nothing(words, message):
     assert not Path("a").exists()
 
 
+def pages_of(folder, number):
+    made = files(folder)
+    return made[f"papers/paper-{number:03}.html"], made[f"keys/key-{number:03}.html"]
+
+
 def sit_own(folder, number):
     """Check the key against the paper's code and records. Return the records and the output."""
     made = files(folder)
@@ -188,7 +199,7 @@ def sit_own(folder, number):
     records = [(task, eval(record)) for task, record in sitting.tables(paper)[0][1:]]
     assert records == sorted(records)
     answers = {
-        step: [eval(pair) for pair in cell.split("  ") if pair != "nothing"]
+        step: [eval(pair) for pair in cell.split("\n") if pair != "nothing"]
         for step, cell in sitting.tables(key)[0][1:]
         if "emits" in step
     }
@@ -208,6 +219,27 @@ def test_an_own_job_with_a_generator():
     totals = [sit_own("a", number)[1] for number in (1, 2, 3)]
     assert totals[0] != totals[1] != totals[2] != totals[0]
     assert set(sum(totals, Counter())) == {"東京", "</pre><b>", "`x`&amp;"}
+
+
+@SLOW
+def test_a_secondary_sort_of_ones_own_states_the_rules_that_its_key_follows():
+    exam("a", "--seed", "1", *own("grouped"))
+    paper, key = (sitting.sections(page)[0] for page in pages_of("a", 1))
+    offsets = sorted((eval(pair)[0] for _, pair in sitting.tables(paper)[0][1:]), reverse=True)
+    answers = dict(sitting.tables(sitting.answer_part(key))[0])
+    assert answers["The reducer gets the groups"] == f"(0, {offsets[0]}) {offsets}"
+    assert "by their keys' sort_key" in sitting.text(paper)
+    assert "whose key is that of its first pair" in sitting.text(paper)
+
+
+@SLOW
+def test_long_answers_get_more_room_which_is_the_same_in_every_variant():
+    exam("a", "--variants", "2", "--seed", "1", *own("lengthy"))
+    first, second = (re.findall(r"height:(\d+)mm", pages_of("a", n)[0]) for n in (1, 2))
+    answers = sitting.tables(sitting.answer_part(sitting.sections(pages_of("a", 1)[1])[0]))[0][1:]
+    assert first == second
+    for millimetres, (_, answer) in zip(first, answers, strict=True):
+        assert int(millimetres) / 8 * 45 >= len(answer) > 150
 
 
 @SLOW

@@ -130,3 +130,10 @@ def test_a_counterexample_can_be_worked_through_by_hand(step):
     assert outputs[0] == pytest.approx(plain, abs=1e-3)
     assert outputs[1] == pytest.approx(sitting.reduced(step, *shares), abs=1e-3)
     assert outputs[0] != outputs[1]
+    assert all(cell for cells in rows.values() for cell in cells)
+
+
+def test_the_key_explains_the_map_side_join_and_no_other():
+    for question in drawn("query"):
+        for query, _, plan in question.solution[0].rows:
+            assert ("MAPJOIN" in query.text) == ("join runs in the mappers" in plan)

@@ -17,7 +17,7 @@ _NAME = '<p class="name"><span>Name</span><span>Student number</span></p>'
 def paper(title: str, number: int, questions: Sequence[Question]) -> str:
     about = (
         f"<p>This paper has {many(len(questions), 'question')}, worth {_points(questions)} in all. "
-        "Write your answers in the empty boxes.</p>"
+        "Write your answers in the empty boxes, and any rough work outside them.</p>"
     )
     bodies = [[*question.given, *question.spaces] for question in questions]
     return _page(title, f"Variant {number}", _NAME + about, questions, map(_blocks, bodies))
@@ -67,7 +67,7 @@ def _block(block: Block) -> str:
 def _table(table: Table) -> str:
     header = "".join(f"<th>{_text(name)}</th>" for name in table.header)
     rows = [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
-    return "\n".join([f"<table>\n<tr>{header}</tr>", *rows, "</table>"])
+    return "\n".join([f"<table>\n<thead><tr>{header}</tr></thead>", *rows, "</table>"])
 
 
 def _cell(cell: Cell) -> str:

@@ -9,7 +9,7 @@ from mrlab import trace as t
 from mrlab.backends.pool import WorkerPool
 from mrlab.checker import BUDGET
 from mrlab.checker.report import Report
-from mrlab.grading.exam.kinds.reducers import FAMILIES
+from mrlab.grading.exam.kinds.reducers import FAMILIES, REASONS
 from mrlab.grading.exam.listing import listing
 from mrlab.grading.exam.question import Block, Cell, Question, Room, Table, joined
 from mrlab.views.spans import as_text
@@ -26,12 +26,17 @@ def ask(rng: Random) -> Question:
         "First suppose that there is only one key. Map task 0 emits the values "
         f"{values[0]} and {values[1]}, and map task 1 emits {values[2]} and {values[3]}. Which "
         "value does each job output without the combiner, and which if the combiner runs exactly "
-        "once in each map task?",
+        "once in each map task, before the reducer?",
         "Then say whether the combiner is safe. It is safe if it never changes the job's output: "
         "whatever the input is, however that is split, and however often the combiner runs on any "
         "part of a key's values.",
     ]
-    header = ["Function", "Output without", "Output with", "Safe? Yes or no"]
+    header = [
+        "Function",
+        "Job's output, no combiner",
+        "Job's output, with combiner",
+        "Is it safe?",
+    ]
     spaces = [Table(header, [[listing(step), Room(), Room(), Room()] for step in steps])]
     worked = [_worked(step, values) for step in steps]
     rows: list[list[Cell]] = [
@@ -81,15 +86,13 @@ def _reports() -> dict[Any, Report]:
 
 def _evidence(step: Any) -> list[Block]:
     report = _reports()[step]
+    name, reason = step.__name__, REASONS[step]
     if report.ok:
-        return [
-            f"`{step.__name__}` is safe, because its result for some of the values can stand in "
-            "for those values. The checker found no difference under any schedule."
-        ]
+        return [f"`{name}` is safe. {reason}"]
     table = report.findings[0].table
     assert table is not None
-    return [
-        f"`{step.__name__}` is not safe. This is the checker's counterexample, for the key `a`. "
-        "A slash separates two splits.",
-        Table(table.header, [[as_text(cell) for cell in row] for row in table.rows]),
-    ]
+    rows = [[as_text(cell) or "none" for cell in row] for row in table.rows]
+    about = f"`{name}` is not safe. {reason} This is the checker's counterexample, for the key `a`."
+    if any(" / " in cell for row in rows for cell in row):
+        about += " A slash separates two splits."
+    return [about, Table(table.header, rows)]

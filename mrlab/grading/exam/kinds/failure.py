@@ -47,11 +47,11 @@ def ask(rng: Random) -> Question:
         f"A job has {_MAPS} map tasks and {_REDUCERS} reduce tasks. The table shows where and when "
         "they run if nothing fails. Times are in seconds.",
         _timetable(usual),
-        "A map task keeps its output on its node's own disk, and every reduce task fetches a part "
-        "of each map task's output after it starts. A reduce task that cannot fetch something "
-        "waits for it, and does not start again. The job's input and its final output are in HDFS, "
-        "which survives the loss of a node. In a map-only job, the map tasks write the final "
-        "output. There are no backup attempts.",
+        "A map task keeps its output on its node's own disk. Once a reduce task has started, it "
+        "fetches a part of each map task's output. A reduce task that cannot fetch something "
+        "waits for it, and does not start again for that reason. The job's input and its final "
+        "output are in HDFS, which survives the loss of a node. In a map-only job, the map tasks "
+        "write the final output. There are no backup attempts.",
         "Each case below is a separate run, which follows the table until one node dies for good. "
         "Which tasks that had already started must be started again? Leave out the tasks that had "
         "not yet started.",
@@ -61,7 +61,9 @@ def ask(rng: Random) -> Question:
     rows = [[str(death), *_worked(setting, death)] for death in deaths]
     solution: list[Block] = [
         Table([*header, "Why"], rows),
-        "Give 2 points for each case, or 1 point if just one task is missing or too many.",
+        "A map task's lost output must be made again, because some reduce tasks have yet to fetch "
+        "it. Give 2 points for each case. Give 1 point if the answer names a right task, and just "
+        "one task is missing or extra.",
     ]
     answers = [row[1] for row in rows]
     return Question("Which tasks run again?", 2 * len(deaths), given, spaces, solution, answers)

@@ -1,5 +1,6 @@
 """Run an instructor's own job by hand."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
@@ -24,6 +25,7 @@ from mrlab.writables.printing import literal
 
 MOST_PAIRS, MOST_LINES, LONGEST = 20, 40, 100  # pairs of a phase, lines of code, and characters
 _TRIAL_DRAWS, _MOST_DRAWS = 15, 200
+_LINE_LENGTH, _TALLEST = 40, 25  # handwritten characters across a box, and lines down a page
 _ROLES = "mapper", "combiner", "reducer", "sort_key", "group_key"
 
 
@@ -40,8 +42,11 @@ class OwnJob:
         self._traces: dict[str, t.Trace] = {}
         self._about = self._description()
         rng = Random(f"own size {seed}")
-        sizes = Counter(_size(self._fitting(rng)[1]) for _ in range(_TRIAL_DRAWS))
-        self._usual_size = sizes.most_common(1)[0][0]
+        trials = [self._fitting(rng)[1] for _ in range(_TRIAL_DRAWS)]
+        self._usual_size = Counter(map(_size, trials)).most_common(1)[0][0]
+        # The boxes are sized from the trials, so that they tell nothing about a variant's answer.
+        self._map_room = _room(row for trace in trials for row in self._map_steps(trace))
+        self._reduce_room = _room(row for trace in trials for row in self._reduce_steps(trace))
 
     def ask(self, rng: Random) -> Question:
         inputs, trace = self._fitting(rng)
@@ -52,9 +57,14 @@ class OwnJob:
                 "the time or the order of a set. Sort any set that becomes part of a pair."
             )
         given = [*self._about, _records(trace), self._instruction()]
-        header, room = ["Step", "Its pairs"], Room(2 if self._job.combiner else 3)
-        spaces = [Table(header, [[name, room] for name, _ in rows])]
-        marking = "Give 2 points for each step. The boxes of all map tasks count together."
+        header = ["Step", "Its pairs"]
+        boxes = [(name, self._map_room) for name, _ in self._map_steps(trace)]
+        boxes += [(name, self._reduce_room) for name, _ in self._reduce_steps(trace)]
+        spaces = [Table(header, boxes)]
+        marking = (
+            "Give 2 points for each step. The boxes of all map tasks count together. The pairs or "
+            "groups in a box may come in any order."
+        )
         solution: list[Block] = [Table(header, rows), marking]
         gaps = [abs(a - b) for a, b in zip(_size(trace), self._usual_size, strict=True)]
         misfit = sum(max(0, gap - 1) for gap in gaps)
@@ -88,15 +98,24 @@ class OwnJob:
     def _instruction(self) -> str:
         if not self._has_reducer:
             return "The job is map-only. Write the pairs that each map task emits, in any order."
-        combining = ""
+        rules = []
         if self._job.combiner:
-            combining = "The combiner runs exactly once in each map task, on all of its output. "
-        return (
-            f"{combining}There is one reduce task. It gets the keys in sorted order, and the "
-            "values of a key in the order of the input. Each task has its own copy of the "
-            "variables. Fill in each box, in any order. Write a group as a key and the list of its "
-            "values."
+            rules.append("The combiner runs exactly once in each map task, on all of its output.")
+        order = "their keys' `sort_key`" if self._job.sort_key else "key"
+        rules.append(
+            f"There is one reduce task. It sorts the pairs by {order}, and pairs that tie stay in "
+            "the order of the input."
         )
+        if self._job.group_key:
+            rules.append(
+                "Neighbouring pairs with the same `group_key` form one group, whose key is that of "
+                "its first pair."
+            )
+        rules.append(
+            "Each task has its own copy of the variables. Write a group as a key and the list of "
+            "its values. The pairs or groups in a box may come in any order."
+        )
+        return " ".join(rules)
 
     def _trace(self, inputs: list[InputFormat], repeat: int = 0) -> t.Trace:
         records, _ = read_sample(inputs, self._job.conf, BUDGET)
@@ -133,15 +152,29 @@ class OwnJob:
         )
 
     def _phases(self, trace: t.Trace) -> list[tuple[str, Code]]:
+        return self._map_steps(trace) + self._reduce_steps(trace)
+
+    def _map_steps(self, trace: t.Trace) -> list[tuple[str, Code]]:
         rows = []
         for name, task in _map_tasks(trace):
             rows.append((f"The mapper of {name} emits", _pairs(trace.of(t.Emit, task))))
             if self._has_reducer and self._job.combiner:
                 rows.append((f"The combiner of {name} emits", _pairs(trace.of(t.Combined, task))))
-        if self._has_reducer:
-            rows.append(("The reducer gets the groups", _groups(trace.of(t.ReduceCall))))
-            rows.append(("The reducer emits", _pairs(trace.of(t.Output))))
         return rows
+
+    def _reduce_steps(self, trace: t.Trace) -> list[tuple[str, Code]]:
+        if not self._has_reducer:
+            return []
+        return [
+            ("The reducer gets the groups", _groups(trace.of(t.ReduceCall))),
+            ("The reducer emits", _pairs(trace.of(t.Output))),
+        ]
+
+
+def _room(steps: Iterable[tuple[str, Code]]) -> Room:
+    """Return a box in which the longest of these steps' answers can be written by hand."""
+    longest = max((len(answer.text) for _, answer in steps), default=0)
+    return Room(min(_TALLEST, max(2, math.ceil(longest / _LINE_LENGTH))))
 
 
 def _fault(trace: t.Trace) -> str:
@@ -188,7 +221,7 @@ def _pair(event: t.Read | t.Yield) -> str:
 
 def _pairs(events: Iterable[t.Yield]) -> Code:
     """Write pairs in sorted order, since the order in which a step emits them is not asked for."""
-    return Code("  ".join(sorted(map(_pair, events))) or "nothing")
+    return Code("\n".join(sorted(map(_pair, events))) or "nothing")
 
 
 def _groups(calls: Iterable[t.ReduceCall]) -> Code:

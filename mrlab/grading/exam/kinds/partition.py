@@ -48,7 +48,8 @@ def ask(rng: Random) -> Question:
         Table(header, rows),
         Table(calls_header, [["Calls of the reducer", *calls]]),
         "The reducer is called once for each different key, even if two keys have the same hash. "
-        "Give half a point for each pair, and 2 points if all the numbers of calls are right.",
+        "Give half a point for each pair whose hash and task are both right, and 2 points if all "
+        "the numbers of calls are right.",
     ]
     answers = [choice.partition for choice in choices] + calls
     return Question("Which reduce task gets a key?", 5, given, spaces, solution, answers)

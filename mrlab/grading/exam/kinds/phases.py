@@ -53,14 +53,18 @@ def _input(rng: Random) -> str:
     while True:
         lengths = rng.sample([3, 4], 2)
         (a, b), (c, d) = (rng.sample(of_length(length), 2) for length in lengths)
-        dropped = rng.choice(of_length(8))  # it makes the first split the larger, and so map 0
         halves = [
-            [f"{word} {rng.randint(3, 9)}\n" for word in half] for half in ([a, c, d], [a, a, b, c])
+            [(word, rng.randint(3, 9)) for word in half] for half in ([a, c, d], [a, a, b, c])
         ]
-        halves[0].append(f"{dropped} 2\n")
+        halves[0].append((rng.choice([a, b, c, d]), 2))  # only its number shows that it is dropped
         for half in halves:
             rng.shuffle(half)
-        text = "".join(halves[0] + halves[1])
-        words = text.split()
-        if all(words.index(max(keys)) < words.index(min(keys)) for keys in ((a, b), (c, d))):
-            return text
+        rng.shuffle(halves)
+        first, second = ("".join(f"{word} {n}\n" for word, n in half) for half in halves)
+        words = [word for word, number in halves[0] + halves[1] if number > 2]
+        is_unsorted = all(
+            words.index(max(keys)) < words.index(min(keys)) for keys in ((a, b), (c, d))
+        )
+        # The larger split is map 0, and the cut gives the first half's last byte to the second.
+        if is_unsorted and len(first) - 1 >= len(second) + 1:
+            return first + second

@@ -48,9 +48,9 @@ def ask(rng: Random) -> Question:
         Code(tables),
         "How many MapReduce jobs does each query need? A job has at most one shuffle, and each "
         "grouping, join and sort needs a shuffle of its own. The exception is a join with a "
-        "`MAPJOIN` hint, which runs in the mappers of whichever job reads the other table. All "
-        "other work, including a `LIMIT` after a sort, is done inside a neighbouring job. A query "
-        "without any shuffle runs as one map-only job.",
+        "`MAPJOIN(b)` hint, which copies the table `b` to the mappers of the job that reads `a`, "
+        "and joins there. All other work, including a `LIMIT` after a sort, is done inside a "
+        "neighbouring job. A query without any shuffle runs as one map-only job.",
     ]
     spaces = [Table(["Query", "Jobs"], [[Code(query), Room()] for query in queries])]
     rows = [(Code(q), plan.jobs, _jobs(plan)) for q, plan in zip(queries, plans, strict=True)]
@@ -63,13 +63,15 @@ def ask(rng: Random) -> Question:
 
 
 def _jobs(plan: "QueryPlan") -> str:
-    """Name each job of a plan, with the reason for its shuffle."""
+    """Name each job of a plan, with the reason for its shuffle, and explain a map-side join."""
     lines = []
     for job, phase, does in plan.lines():
         if job:
             lines.append(job.capitalize())
         if phase == "shuffle":
             lines[-1] += f", {does}"
+    if any(phase == "cache" for _, phase, _ in plan.lines()):
+        lines.append("The join runs in the mappers, so it needs no shuffle")
     return "\n".join(f"{line}." for line in lines)
 
 

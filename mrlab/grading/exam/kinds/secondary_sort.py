@@ -33,10 +33,11 @@ def ask(rng: Random) -> Question:
     given: list[Block] = [
         "The mappers of a job emit these pairs. Each key consists of a word and a number.",
         Table(["Key", "Value"], [[f"({word}, {n})", value] for (word, n), value in pairs]),
-        "There are two reduce tasks, so `reducers` is 2. Each sorts its pairs by their sort keys, "
-        "from the smallest upwards. Sort keys are compared field by field, and text is compared "
-        "character by character. Neighbouring pairs with the same `group_key` then go to one call "
-        "of the reducer.",
+        "There are two reduce tasks, so `reducers` is 2. The partitioner returns the number of the "
+        "task that gets a pair. Each task sorts its pairs by their sort keys, from the smallest "
+        "upwards. Sort keys are compared field by field, and text is compared character by "
+        "character. Neighbouring pairs with the same `group_key` then go to one call of the "
+        "reducer.",
         listing(partitioner, group_key, by_number, by_text),
         "List each task's calls of the reducer in order, once with `by_number` as the job's "
         "`sort_key` and once with `by_text`. Write a call as its word and its values in order, as "
@@ -68,11 +69,13 @@ def _call(call: t.ReduceCall) -> str:
 def _pairs(rng: Random) -> list[tuple[Key, str]]:
     """Draw three words, of which two share a reduce task, with three, two and two numbers.
 
-    Sorting as text mixes the first word's numbers, reverses the second's, and suits the third's.
+    Sorting as text mixes the first word's numbers, and reverses the third's. It leaves the
+    second's order as it is, so that word is never alone in its task, or two boxes would be alike.
     """
     lengths = rng.sample([3, 4], 2)
-    words = [*rng.sample(of_length(lengths[0]), 2), rng.choice(of_length(lengths[1]))]
-    rng.shuffle(words)
+    shared, second = rng.sample(of_length(lengths[0]), 2)
+    first, third = rng.sample([shared, rng.choice(of_length(lengths[1]))], 2)
+    words = first, second, third
     small, middle, large = (
         rng.sample(range(low, high), 3) for low, high in ((3, 7), (10, 30), (70, 100))
     )

@@ -23,10 +23,10 @@ def ask(rng: Random) -> Question:
         "number of its first byte.",
         Code("\n".join(f"{line}↵" for line in lines)),
         f"The file is cut into splits of {size} bytes, and what is left is the last split. Each "
-        "split has one map task, which reads as Hadoop does. Unless its split is the first, the "
-        "task starts at the split's first byte and discards everything up to and including the "
-        "first line break that it meets. It then reads whole lines, as long as the next line "
-        "starts inside its split or at the very first byte after it.",
+        "split has one map task, which reads as Hadoop does. Every task starts at its split's "
+        "first byte. Every task but the first discards everything up to and including the first "
+        "line break that it meets. Each task then reads whole lines, as long as the next line "
+        "starts inside its split or at the very first byte after its split.",
         "Which lines does each map task read? Write each line with its offset, as in `40 word`.",
     ]
     spaces = [Table(["Split", "Offsets and lines"], [[name, Room(2)] for name in names])]
