@@ -54,11 +54,15 @@ from mrlab.mrjobs import from_mrjob
 from mrlab.pipeline import Pipeline
 from mrlab.run import Run
 from mrlab.submit.scheduling import scheduled
+from mrlab.system import browser
 from mrlab.views.compare import compare
 from mrlab.views.self_test import self_test
 from mrlab.writables import Long, descending, hash_code, serialize, size_of
 
 __version__ = "0.1.0.dev0"
+
+if browser.IN_BROWSER:
+    browser.prepare()
 
 
 def __getattr__(name: str) -> Any:

@@ -27,7 +27,7 @@ def packages_imported_by(path):
 
 def test_every_package_that_mrlab_imports_is_declared():
     extras = PROJECT["optional-dependencies"]
-    for_users = [extras[name] for name in ("mrjob", "parquet", "spark", "teach")]
+    for_users = [extras[name] for name in ("mrjob", "parquet", "site", "spark", "teach")]
     declared = names(PROJECT["dependencies"]).union(*map(names, for_users))
     imported = set().union(*map(packages_imported_by, ROOT.glob("mrlab/**/*.py")))
     imported = {{"pil": "pillow"}.get(package, package) for package in imported}

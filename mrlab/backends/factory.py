@@ -15,6 +15,7 @@ from mrlab.errors.arguments import whole_number
 from mrlab.errors.messages import brief
 from mrlab.formats.files import SIMULATED_HDFS
 from mrlab.formats.store import Part
+from mrlab.system import browser
 
 MOST_WORKERS = 256
 
@@ -105,6 +106,7 @@ class BackendFactory:
 
 
 def _number_of(workers: Any) -> int:
+    browser.refuse("workers=", JobError)
     if workers == "all":
         from loky import cpu_count
 
@@ -121,6 +123,7 @@ def _spark(backend: Any) -> Any:
     """Refuse a backend that is not Spark. A name is kept as it is until a job needs a session."""
     named = isinstance(backend, str) and (backend == "spark" or backend.startswith("spark://"))
     if named or ("pyspark" in sys.modules and type(backend).__name__ in _SESSIONS):
+        browser.refuse("Spark", JobError)
         return backend
     raise JobError(
         'backend must be an mr.Cluster, "spark", "spark://host:7077" or a SparkSession, not '

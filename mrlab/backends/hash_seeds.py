@@ -1,6 +1,7 @@
 """Runs tasks in other Python interpreters, each with the hash seed that the schedule gives it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from typing import TypeVar
 
 from mrlab.backends.isolation import SharedState
@@ -20,8 +21,6 @@ class WithHashSeeds:
         self._pool, self._seeds, self._state = pool, seeds, state
 
     def run(self, phase: str, function: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-        from loky import BrokenProcessPool
-
         from mrlab.backends.sending import TaskSender
 
         trimmer = TaskTrimmer(tasks, same_disk=True)
@@ -32,5 +31,5 @@ class WithHashSeeds:
                 for n, packed in enumerate(list(map(sender.pack, trimmer)))
             ]
             return in_order({n: sender.unpack(f.result()) for n, f in enumerate(futures)})
-        except BrokenProcessPool as error:
+        except BrokenExecutor as error:
             raise WorkerError(f"Another interpreter could not run the job: {error}") from None

@@ -5,6 +5,9 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Any, Self
 
+from mrlab.errors import WorkerError
+from mrlab.system import browser
+
 if TYPE_CHECKING:
     from mrlab.backends.worker import Worker
 
@@ -36,6 +39,7 @@ class WorkerPool:
             _kill(workers)
 
     def worker(self, slot: int, hash_seed: int) -> "Worker":
+        browser.refuse("running a task with another hash seed", WorkerError)
         from mrlab.backends.worker import Worker  # it imports loky, which few sessions need
 
         if (slot, hash_seed) not in self._workers:

@@ -10,6 +10,7 @@ from typing import Any
 
 from mrlab.backends.notebook_line import NotebookLine, in_notebook
 from mrlab.engine.logs.task_log import TaskLog
+from mrlab.system import browser
 
 PATIENCE = 2.0  # seconds that a job runs before its bar appears
 REFRESH = 0.2  # seconds between two looks at the progress
@@ -21,7 +22,7 @@ def progress_bar(
 ) -> Iterator[None]:
     """Show a bar during the block. A thread asks for the `fraction` done, so no loop reports it."""
     is_a_log = isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty()
-    if is_a_log or not wanted:
+    if is_a_log or browser.IN_BROWSER or not wanted:
         yield
         return
     finished = threading.Event()

@@ -21,7 +21,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from mrlab.backends.progress import REFRESH
 from mrlab.backends.sending import TaskReceiver
 from mrlab.engine.runtime.attempt import Attempt
-from mrlab.processes import kill_children
+from mrlab.system.processes import kill_children
 
 
 class Worker:

@@ -1,6 +1,7 @@
 """This module runs one check, from reading the input to the report. Start reading here."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from mrlab.checker.trial import Runner, Trial
 from mrlab.config import Config
 from mrlab.engine.checks.side_effects import side_effects_refused
 from mrlab.engine.runtime.schedule import Schedule
-from mrlab.errors import MapReduceError, StepError
+from mrlab.errors import MapReduceError, StepError, WorkerError
 from mrlab.errors.messages import listed, many
 from mrlab.formats.base import InputFormat
 from mrlab.job import Job
@@ -56,8 +57,9 @@ class Checking:
     def run(
         self, expected: Any, budget: int, declared: Any, total_order: bool, tolerance: float | None
     ) -> Report:
-        for seed in hash_seeds_for(self.runner.state):
-            self.runner.pool.worker(0, seed)
+        with suppress(WorkerError):  # the search will say that it could not use them
+            for seed in hash_seeds_for(self.runner.state):
+                self.runner.pool.worker(0, seed)
         inputs, sample, usual = self._first_run(budget)
         agreement = self._agreement(self._deciding_jobs(usual), declared, total_order)
         self.agreement = agreement = replace(agreement, tolerance=tolerance or 0)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mrlab import __version__
-from mrlab.cli import check, exam, lessons, queries, run, streaming
+from mrlab.cli import check, exam, lessons, queries, run, site, streaming
 from mrlab.datasets.fetch import data_folder, obtain, share
 from mrlab.datasets.registry import data_set, data_sets
 from mrlab.errors import MapReduceError
@@ -34,6 +34,7 @@ for command in commands.course, run.run, streaming.streaming, queries.hive, quer
 main.add_command(check.check)
 main.add_command(exam.exam)
 main.add_command(lessons.start)
+main.add_command(site.site)
 
 
 @main.group()

@@ -4,8 +4,10 @@ import _thread
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from mrlab.system import browser
 
 
 class TooSlowError(Exception):
@@ -15,12 +17,26 @@ class TooSlowError(Exception):
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Limit a block's processor time, so that a busy machine costs nobody a mark."""
-    deadline, done, fired = time.process_time() + seconds, threading.Event(), threading.Event()
+    fired = threading.Event()
+    interrupted_after = browser.interrupted_after if browser.IN_BROWSER else _interrupted_after
+    try:
+        with interrupted_after(seconds, fired.set):
+            yield
+    except KeyboardInterrupt:
+        if not fired.is_set():
+            raise
+    if fired.is_set():
+        raise TooSlowError(f"It was stopped after {seconds:g} seconds")
+
+
+@contextmanager
+def _interrupted_after(seconds: float, on_interrupt: Callable[[], None]) -> Iterator[None]:
+    deadline, done = time.process_time() + seconds, threading.Event()
 
     def watch() -> None:
         while not done.wait(0.2):  # again and again, in case the loop catches it
             if time.process_time() > deadline:
-                fired.set()
+                on_interrupt()
                 _thread.interrupt_main()
 
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # it may be ignored
@@ -32,10 +48,5 @@ def time_limit(seconds: float) -> Iterator[None]:
         finally:
             done.set()
             watcher.join()
-    except KeyboardInterrupt:
-        if not fired.is_set():
-            raise
     finally:
         signal.signal(signal.SIGINT, handler)
-    if fired.is_set():
-        raise TooSlowError(f"It was stopped after {seconds:g} seconds")

@@ -1,5 +1,6 @@
 """The browser's files. A widget gets one script, so the ES modules are joined here."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -35,3 +36,8 @@ def stylesheet() -> str:
         for n, (fill, ink) in enumerate(COLOURS)
     ]
     return "\n".join(sheets + keys)
+
+
+def stored_views_module() -> str:
+    """Return the JavaScript with which JupyterLab's extension draws a notebook's stored views."""
+    return f"{script()}addStylesheet({json.dumps(stylesheet())});\nexport {{ showStored }};\n"

@@ -1,12 +1,11 @@
 """A Jupyter server extension that serves the views' code to the renderer in JupyterLab."""
 
-import json
 from typing import Any
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.base.handlers import JupyterHandler
 
-from mrlab.views.assets import script, stylesheet
+from mrlab.views.assets import stored_views_module
 
 
 class _Code(JupyterHandler):
@@ -16,8 +15,7 @@ class _Code(JupyterHandler):
     def get(self) -> None:
         self.set_header("Content-Type", "text/javascript; charset=utf-8")
         self.set_header("Cache-Control", "no-cache")
-        self.write(script())
-        self.write(f"addStylesheet({json.dumps(stylesheet())});\nexport {{ showStored }};\n")
+        self.write(stored_views_module())
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from mrlab.backends.spark.session import context_for
 from mrlab.errors import WorkerError
+from mrlab.system import browser
 
 _JOB_GROUP = "spark.jobGroup.id"
 
@@ -22,6 +23,8 @@ def cell_context() -> Any:
     """Return the SparkContext that is running, or start one on this machine."""
     if os.environ.get("MRLAB_SKIP_SPARK") == "1":
         raise NoSparkError("MRLAB_SKIP_SPARK is set")
+    if browser.IN_BROWSER:
+        raise NoSparkError("a browser cannot run Spark")
     if importlib.util.find_spec("pyspark") is None:
         raise NoSparkError("PySpark is not installed")
     try:

@@ -16,7 +16,7 @@ import psutil
 from mrlab.grading.limits import TooSlowError
 from mrlab.grading.teach.confinement import MEMORY, MOST_PROCESSES
 from mrlab.grading.teach.notebooks import NotGradedError
-from mrlab.processes import kill_with_children
+from mrlab.system.processes import kill_with_children
 
 _TICK = 0.2  # seconds
 _SLOWEST = 50  # times the limit, by the clock: the last resort if time escapes the count

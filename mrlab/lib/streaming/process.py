@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from mrlab.processes import kill_with_children
+from mrlab.system.processes import kill_with_children
 
 _PIPES = "stdin", "stdout", "stderr"
 _CHUNK = 2**16

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, cast
 from mrlab import config
 from mrlab.engine.runtime.binding import is_script
 from mrlab.engine.runtime.classes import Mapper, Reducer
-from mrlab.errors import RuleError
+from mrlab.errors import JobError, RuleError
 from mrlab.errors.messages import brief
 from mrlab.formats.lines import RecordTooLongError, owned_blocks
 from mrlab.lib.streaming import launch
@@ -20,6 +20,7 @@ from mrlab.lib.streaming.environment import environment_of
 from mrlab.lib.streaming.process import Process, StalledError
 from mrlab.lib.streaming.protocol import CombinerKeys, Protocol
 from mrlab.lib.streaming.reporter import Reporter, note
+from mrlab.system import browser
 from mrlab.writables.types import utf8
 
 # Hadoop writes to a script this much at a time, and overlooks a broken pipe only in the last piece.
@@ -38,6 +39,7 @@ def streaming(command: Any, env: Mapping[str, Any] | None = None) -> "type[Scrip
     >>> mr.Job(mapper=shout).run(mr.text("hello")).output
     [('HELLO', '1')]
     """
+    browser.refuse("Streaming", JobError)
     words = words_of(command)
     variables = {str(name): str(value) for name, value in (env or {}).items()}
     if isinstance(command, str):

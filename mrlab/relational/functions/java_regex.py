@@ -1,15 +1,14 @@
-"""From Java's regular expressions, which Hive and Pig use, to those of the `regex` package.
+"""From Java's regular expressions, which Hive and Pig use, to those of Python.
 
 The two look alike, but differ in which characters a class, a dot or a flag stands for. So each
-piece is written out in a form that needs no flag.
+piece is written out in a form that needs no flag. Everyday patterns then need only `re`, which
+is all that a browser has at hand, and the others need the package `regex`.
 """
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
-
-import regex
 
 from mrlab.errors import QueryError
 
@@ -21,6 +20,8 @@ _QUOTED = re.compile(
     r"\\Q(.*?)(?:\\E|\Z)|(\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\.",
     re.DOTALL,
 )
+# These are Unicode's classes, references to groups, folded case, and a class within a class.
+_BEYOND_RE = re.compile(r"\\[pdwsbBGXg]|\(\?i|\[[^\]]*\[")
 
 _LINE_ENDS = r"\n\r\x85\u2028\u2029"
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "a": "\a", "e": "\x1b"}
@@ -52,10 +53,22 @@ def compiled(text: str) -> Any:
     ['a', 'c']
     """
     try:
-        return regex.compile("".join(_Translation(text).pieces()), regex.V1)
-    except (regex.error, ValueError, OverflowError) as error:
+        pattern = "".join(_Translation(text).pieces())
+        if "(?<" in text or _BEYOND_RE.search(pattern):
+            return _compiled_by_regex(pattern)
+        return re.compile(pattern)
+    except (re.error, ValueError, OverflowError) as error:
         reason = getattr(error, "msg", error)
         raise QueryError(f"{text!r} is not a valid regular expression in Java: {reason}.") from None
+
+
+def _compiled_by_regex(pattern: str) -> Any:
+    import regex
+
+    try:
+        return regex.compile(pattern, regex.V1)
+    except regex.error as error:
+        raise ValueError(error.msg) from None
 
 
 class _Translation:
@@ -123,11 +136,11 @@ class _Translation:
         return rf"(?:(?=(?:{last_end})?\Z){outside_crlf})"
 
     def _one_character(self, piece: str) -> str:
-        members = self._class() if piece == "[" else self._named(piece)
-        if not members:
-            members = self._range(_character(piece), _character(piece))
+        whole = self._class() if piece == "[" else self._named(piece)
+        if not whole:
+            whole = f"[{self._range(_character(piece), _character(piece))}]"
         folds_all = self._has("i") and (self._has("u") or self._has("U"))
-        return f"(?i-f:[{members}])" if folds_all else f"[{members}]"
+        return f"(?i-f:[{whole}])" if folds_all else whole
 
     def _class(self) -> str:
         """Translate what follows a [. It may hold further classes, and && intersects."""
@@ -140,9 +153,13 @@ class _Translation:
                 sides.append("")
             else:
                 sides[-1] += self._class() if piece == "[" else self._member(piece)
+        if len(sides) == 1:
+            return f"[{negation}{sides[0]}]"
         return f"[{negation}{'&&'.join(f'[{side}]' for side in sides if side)}]"
 
     def _member(self, piece: str) -> str:
+        if piece[1:] in _SHORTHANDS and not self._has("U"):
+            return _SHORTHANDS[piece[1:]]
         if named := self._named(piece):
             return named
         is_range = not self._text.startswith(("-]", "-["), self._at) and self._skip("-")

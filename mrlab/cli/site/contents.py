@@ -1,0 +1,133 @@
+"""Chooses the files that a student finds on the site."""
+
+import json
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from mrlab.cli.copies import Files, course_files
+from mrlab.datasets.fetch import obtain
+from mrlab.datasets.registry import data_sets
+from mrlab.errors import CourseError
+from mrlab.grading.teach.folder import Course, read_record
+from mrlab.grading.teach.release_folder import ReleaseFolder
+from mrlab.system.browser import DATA_FOLDER
+
+INDEX = "notebooks/00-index.ipynb"
+
+_KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+_INSTALLED_COPIES = "## Your copies"  # the index's section about `mrlab start`
+_IN_THE_BROWSER = """## Your work lives in this browser
+
+Python runs inside this page, so there is nothing to install. The first cell takes a little while.
+
+Your work is saved every few seconds, **but only in this browser, on this device**. It is still \
+here after you close the page. It is lost if you clear the browser's data or use a private window, \
+and Safari deletes it after a week without a visit. To keep a notebook safe, or to hand it in, \
+choose File, Download.
+
+To get a fresh copy of a notebook, delete yours in the list of files at the left. If a cell never \
+ends, choose Kernel, Restart Kernel."""
+
+
+def site_files(course: Path | None, with_data: bool) -> tuple[Files, list[str]]:
+    """Return the files by their paths on the site, and what the lecturer should know of them."""
+    files = {path: content for unit in course_files() for path, content in unit.items()}
+    assignments, notes = _released(Course.open(course)) if course else ({}, [])
+    files |= assignments
+    for path in files:
+        if path.endswith(".ipynb"):
+            files[path] = _for_the_browser(path, files[path], assignments)
+    if with_data:
+        files |= _real_data()
+    else:
+        notes.append("The lessons will run on stand-ins. To include the real data, add --data.")
+    return files, notes
+
+
+def _released(course: Course) -> tuple[Files, list[str]]:
+    """Take only what `mrlab course release` wrote, so that no stray solution is published."""
+    files: Files = {}
+    notes = []
+    for name in course.assignments():
+        written = (read_record(course.root / ".released" / f"{name}.json") or {}).get("files", {})
+        folder = ReleaseFolder(course.root, name, written)
+        shared = [Path(path) for path in written if path.startswith("release/")]
+        if written and not shared:
+            notes.append(f"{name} is left out, because each student has a copy of their own.")
+        elif not any((course.root / path).exists() for path in shared):
+            notes.append(f"{name} is left out, because it is not released.")
+        else:
+            files |= {_on_site(path): _as_released(folder, path) for path in shared}
+            notes += _added_by_hand(course, name, shared)
+    if not files:
+        raise CourseError(
+            f"{course.root} has no released assignment that all students share. Run `mrlab course "
+            "release` first."
+        )
+    return files, notes
+
+
+def _on_site(path: Path) -> str:
+    return Path("assignments", *path.parts[1:]).as_posix()
+
+
+def _as_released(folder: ReleaseFolder, path: Path) -> bytes:
+    content = folder.intact(path)
+    if content is None:
+        raise CourseError(
+            f"{path} has been changed or deleted since it was released, so it might hold an "
+            "answer. Run `mrlab course release` again."
+        )
+    return content
+
+
+def _added_by_hand(course: Course, name: str, released: list[Path]) -> list[str]:
+    found = (course.root / "release" / name).glob("[!._]*")
+    added = [path.relative_to(course.root) for path in sorted(found) if path.is_file()]
+    return [
+        f"{path} is left out, because you added it by hand. To publish it, put it in source/{name} "
+        "and release again."
+        for path in added
+        if path not in released
+    ]
+
+
+def _for_the_browser(path: str, content: bytes, assignments: Files) -> bytes:
+    notebook = json.loads(content)
+    notebook["metadata"]["kernelspec"] = _KERNEL
+    if path == INDEX:
+        cells = notebook["cells"]
+        cells[:] = [c for c in cells if not "".join(c["source"]).startswith(_INSTALLED_COPIES)]
+        cells.insert(2, _markdown("in-the-browser", _IN_THE_BROWSER))
+        if assignments:
+            cells.insert(3, _markdown("assignments", _list_of(assignments)))
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
+
+
+def _list_of(assignments: Files) -> str:
+    lines = [
+        "## Your course's assignments\n\nThese are the ones to hand in. The exercises that the "
+        "lessons link to have other numbers, and are only for practice.\n"
+    ]
+    for path in assignments:
+        if path.endswith(".ipynb"):
+            name = "".join(c if c.isalnum() else f"&#{ord(c)};" for c in Path(path).stem)
+            lines.append(f"- [{name}](../{quote(path)})")
+    return "\n".join(lines)
+
+
+def _markdown(id: str, text: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "id": id, "metadata": {}, "source": text}
+
+
+def _real_data() -> Files:
+    """Return every data set, with a file that gives their credits and terms."""
+    wanted = [file for entry in data_sets().values() for file in entry.files]
+    folder = obtain(wanted)
+    files = {f"{DATA_FOLDER}/{file.path}": (folder / file.path).read_bytes() for file in wanted}
+    credits = [
+        f"{entry.name}: {entry.title}\nCredit: {entry.credit}\nTerms: {entry.terms}\n"
+        for entry in data_sets().values()
+    ]
+    return files | {f"{DATA_FOLDER}/CREDITS.txt": "\n".join(credits).encode()}

@@ -1,0 +1,1 @@
+"""What depends on the system that mrlab runs on: its processes, or a browser that has none."""
