@@ -61,7 +61,7 @@ def offline_context(browser_type: Any) -> BrowserContext:
     context: BrowserContext = browser.new_context(
         viewport={"width": 1280, "height": 900}, reduced_motion="reduce"
     )
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     return context
 
 
@@ -74,7 +74,7 @@ def expose_application(site: Path) -> None:
 
 def open_notebook(context: BrowserContext, address: str, path: str) -> Tab:
     tab = Tab(context.new_page())
-    tab.page.goto(f"{address}/lab/index.html?reset&path={quote(path)}")
+    tab.page.goto(f"{address}/lab/index.html?path={quote(path)}")
     wait_until_open(tab.page, path)
     return tab
 

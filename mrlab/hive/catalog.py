@@ -21,6 +21,7 @@ from mrlab.hive.storage import Storage, exists, real, visible_in
 from mrlab.relational.expressions import Column
 from mrlab.relational.nodes import Node, Scan
 from mrlab.relational.sources import Delimited
+from mrlab.system import browser, browser_storage
 
 
 class Catalog:
@@ -30,7 +31,7 @@ class Catalog:
         self._is_temporary = is_temporary
         self.metastore = Metastore(folder / "metastore.sqlite")
         self.storage = Storage(folder, self.metastore)
-        self.locks = Locks(folder)
+        self.locks = browser_storage.Locks(folder) if browser.IN_BROWSER else Locks(folder)
         self.database = DEFAULT
         self.files: dict[str, str] = {}  # the names and paths of ADD FILE, for scripts
         self.small_bytes = -1  # up to which a table is joined in memory without a hint

@@ -11,8 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-from filelock import BaseFileLock, FileLock, Timeout
+from typing import Any
 
 from mrlab.errors import InputError
 
@@ -32,6 +31,8 @@ class Locks:
     def writing(self, purpose: str, wait: bool = True) -> Iterator[None]:
         """Hold the write lock. Without `wait`, raise TimeoutError if another has it."""
         self._open_read_lock().close()  # this makes it, for readers who may not write
+        from filelock import FileLock  # only here, because a browser has other locks
+
         lock = FileLock(self._write_lock)
         try:
             if wait:
@@ -96,10 +97,10 @@ class Locks:
         return "a statement in another notebook"
 
 
-def _acquired(lock: BaseFileLock) -> bool:
+def _acquired(lock: Any) -> bool:
     try:
         lock.acquire(timeout=_ATTEMPT_SECONDS)
-    except Timeout:
+    except TimeoutError:
         return False
     return True
 

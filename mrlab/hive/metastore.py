@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from mrlab.errors import InputError
 from mrlab.hive.serde import LEVELS
 from mrlab.relational.types import Type
+from mrlab.system import browser, browser_storage
 
 VERSION = 2
 DEFAULT = "default"
@@ -145,10 +146,15 @@ class Metastore:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path)) as store, store:
+            with self._connected() as store, store:
                 yield store
         except sqlite3.Error as error:
             raise InputError(f"Cannot use the metastore {self.path}: {error}.") from None
+
+    def _connected(self) -> AbstractContextManager[sqlite3.Connection]:
+        if browser.IN_BROWSER:
+            return browser_storage.database(self.path)
+        return closing(sqlite3.connect(self.path))
 
     def _ask(self, sql: str, *values: str | bytes) -> list[Any]:
         with self._opened() as store:

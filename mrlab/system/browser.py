@@ -1,6 +1,6 @@
-"""All that is different when mrlab runs in a browser, on a site that `mrlab site` has built.
+"""What is different when mrlab runs in a browser, on a site that `mrlab site` has built.
 
-There, Python is Pyodide, which has no threads and no processes.
+There, Python is Pyodide, which has no threads and no processes. `browser_storage.py` has the rest.
 """
 
 import importlib
@@ -18,6 +18,7 @@ DATA_FOLDER = "data"  # among the site's files, if the lecturer has included the
 _SITE_FILES = "/drive"
 # These are large, so the browser fetches each one only when it is first imported.
 _ON_DEMAND = "cramjam", "matplotlib", "networkx", "numpy", "pandas", "regex"
+_NOT_IN_A_BROWSER = {"typst": "In a browser, a figure can be saved only as .svg."}
 
 
 def refuse(what: str, error: type[Exception]) -> None:
@@ -39,6 +40,8 @@ class _PackageFetcher:
     """Pyodide fetches the packages that a cell imports. This fetches those that mrlab imports."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name in _NOT_IN_A_BROWSER:
+            raise ModuleNotFoundError(_NOT_IN_A_BROWSER[name], name=name)
         if name not in _ON_DEMAND:
             return None
         ffi, pyodide = importlib.import_module("pyodide.ffi"), importlib.import_module("pyodide_js")

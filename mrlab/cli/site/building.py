@@ -87,7 +87,18 @@ def _finish(output: Path) -> None:
     """Add the views' code, which a Jupyter server would serve, and make the site open the index."""
     write_whole(output / "mrlab" / "views.js", stored_views_module().encode())
     write_whole(output / ".nojekyll", b"")  # or GitHub Pages leaves out names that start with _
+    _make_read_only(output, INDEX)
     page = (output / "index.html").read_text("utf-8")
     write_whole(
         output / "index.html", page.replace("<head>", f"<head>{_OPEN_THE_INDEX}", 1).encode()
     )
+
+
+def _make_read_only(output: Path, name: str) -> None:
+    """Keep a browser from saving its own copy of a file, which would hide every later version."""
+    listing = output / "api" / "contents" / Path(name).parent / "all.json"
+    folder = json.loads(listing.read_bytes())
+    for file in folder["content"]:
+        if file["path"] == name:
+            file["writable"] = False
+    _write_json(listing, folder)
