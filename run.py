@@ -25,7 +25,8 @@ PYTHON_CHECKS = [
     "ruff format --check",
     "mypy",
     "lint-imports",
-    "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml",
+    "check-jsonschema --builtin-schema vendor.github-workflows "
+    ".github/workflows/ci.yml .github/workflows/site.yml",
 ]
 NODE_CHECKS = [  # npx fetches each tool once, into its own cache
     "--package prettier@3.10.3 prettier --check mrlab/views/js jupyter",

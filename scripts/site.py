@@ -1,6 +1,7 @@
 """A built site on loopback, in a Chromium that can reach no other host.
 
-python -m scripts.site DIR    runs every lesson of the site in DIR, and lists the cells that fail
+`python -m scripts.site DIR [PATTERN...]` runs the lessons of a site that was built with --data. It
+lists the cells that fail, and those whose text differs from the stored lesson's.
 """
 
 import json
@@ -17,6 +18,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import BrowserContext, Page, sync_playwright
 
+from mrlab.resources import course_folder, write_whole
 from scripts.lab import Tab, chromium
 
 _ONLY_LOOPBACK = [
@@ -69,7 +71,7 @@ def expose_application(site: Path) -> None:
     """Let a script drive JupyterLab, which a site does not allow by itself."""
     settings = json.loads((site / "jupyter-lite.json").read_bytes())
     settings["jupyter-config-data"]["exposeAppInBrowser"] = True
-    (site / "jupyter-lite.json").write_text(json.dumps(settings), encoding="utf-8")
+    write_whole(site / "jupyter-lite.json", json.dumps(settings).encode())
 
 
 def open_notebook(context: BrowserContext, address: str, path: str) -> Tab:
@@ -102,22 +104,38 @@ def run_cells(page: Page) -> list[str]:
     return errors
 
 
+def differences(page: Page, lesson: Path) -> list[str]:
+    """List the cells whose text differs from the output that the lesson has stored."""
+    both = cells_of(page), json.loads(lesson.read_bytes())["cells"]
+    ours, stored = ([text_of(c) for c in cells if c["cell_type"] == "code"] for cells in both)
+    return [
+        f"cell {count} differs: {here[:150]!r}"
+        for count, (here, there) in enumerate(zip(ours, stored, strict=True), 1)
+        if here != there and not here.startswith("error")
+    ]
+
+
+def text_of(cell: dict[str, Any]) -> str:
+    if any(output["output_type"] == "error" for output in cell["outputs"]):
+        return "error"
+    texts = (o.get("text") or o.get("data", {}).get("text/plain", "") for o in cell["outputs"])
+    return "".join(map("".join, texts))
+
+
 def main(site: Path, patterns: list[str]) -> None:
     expose_application(site)
-    lessons = [p for pattern in patterns for p in sorted((site / "files").glob(pattern))]
+    lessons = [p for each in patterns for p in sorted(course_folder("notebooks").glob(each))]
     with served(site) as address, sync_playwright() as playwright:
         context = offline_context(playwright.chromium)
         for lesson in lessons:
             start = time.monotonic()
-            page = open_notebook(
-                context, address, lesson.relative_to(site / "files").as_posix()
-            ).page
-            errors = run_cells(page)
-            print(
-                f"{lesson.name}: {time.monotonic() - start:.0f} s", *errors, sep="\n  ", flush=True
-            )
+            page = open_notebook(context, address, f"notebooks/{lesson.name}").page
+            ready = time.monotonic()
+            faults = run_cells(page) + differences(page, lesson)
+            times = f"ready after {ready - start:.0f} s, ran in {time.monotonic() - ready:.0f} s"
+            print(f"{lesson.name}: {times}", *faults, sep="\n  ", flush=True)
             page.close()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["notebooks/*.ipynb"])
+    main(Path(sys.argv[1]), sys.argv[2:] or ["*.ipynb"])

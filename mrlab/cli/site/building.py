@@ -38,7 +38,11 @@ def build(folder: Path, files: Files, distribution: Path | None) -> list[str]:
 
 
 def _configure(lite: Path, output: Path) -> None:
-    kernel = {"pyodideUrl": "./static/pyodide/pyodide.mjs", "disablePyPIFallback": True}
+    kernel = {
+        "pyodideUrl": "./static/pyodide/pyodide.mjs",
+        "loadPyodideOptions": {"packages": ["mrlab"]},  # so that no cell has to install it
+        "disablePyPIFallback": True,
+    }
     page = {"appName": "mrlab", "litePluginSettings": {f"{_KERNEL}:kernel": kernel}}
     options = {
         "output_dir": str(output),

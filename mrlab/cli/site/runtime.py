@@ -1,7 +1,6 @@
 """Puts together the Python that runs in the browser: Pyodide, some packages, and mrlab itself.
 
-Pyodide's lock file says which package provides each import. mrlab gets an entry there, and so
-`import mrlab` needs no line that installs it.
+Pyodide's lock file says where each package is, and what it depends on. mrlab gets an entry there.
 """
 
 import json
