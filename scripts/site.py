@@ -5,6 +5,7 @@ lists the cells that fail, and those whose text differs from the stored lesson's
 """
 
 import json
+import re
 import sys
 import threading
 import time
@@ -38,6 +39,8 @@ _RUN_CELL = """async (number) => {
   await jupyterapp.commands.execute("notebook:run-cell");
   return notebook.widgets[number].model.toJSON().outputs;
 }"""
+# What the checker says of hash seeds differs in a browser, which cannot try them.
+_HASH_SEEDS = re.compile(r"^(Other hash seeds were not tried|Tried: ).*", re.MULTILINE)
 _CELLS = "() => jupyterapp.shell.currentWidget.model.toJSON().cells"
 
 
@@ -119,7 +122,7 @@ def text_of(cell: dict[str, Any]) -> str:
     if any(output["output_type"] == "error" for output in cell["outputs"]):
         return "error"
     texts = (o.get("text") or o.get("data", {}).get("text/plain", "") for o in cell["outputs"])
-    return "".join(map("".join, texts))
+    return " ".join(_HASH_SEEDS.sub("", "".join(map("".join, texts))).split())
 
 
 def main(site: Path, patterns: list[str]) -> None:

@@ -9,13 +9,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
 IN_BROWSER = sys.platform == "emscripten"
 
-DATA_FOLDER = "data"  # among the site's files, if the lecturer has included the real data
-_SITE_FILES = "/drive"
+DATA_FOLDER = "site_data"  # in the package, if the lecturer has included the real data
 # These are large, so the browser fetches each one only when it is first imported.
 _ON_DEMAND = "cramjam", "matplotlib", "networkx", "numpy", "pandas", "regex"
 _NOT_IN_A_BROWSER = {"typst": "In a browser, a figure can be saved only as .svg."}
@@ -30,9 +30,9 @@ def refuse(what: str, error: type[Exception]) -> None:
 def prepare() -> None:
     """Set a browser's Python up for mrlab. This runs once, when mrlab is imported."""
     os.environ.update(MRLAB_OFFLINE="1", MRLAB_CACHE="/tmp/mrlab-cache")
-    data = f"{_SITE_FILES}/{DATA_FOLDER}"
-    if os.path.isdir(data):
-        os.environ["MRLAB_DATA"] = data
+    data = Path(__file__).parents[1] / DATA_FOLDER
+    if data.is_dir():
+        os.environ["MRLAB_DATA"] = str(data)
     sys.meta_path.append(_PackageFetcher())
 
 

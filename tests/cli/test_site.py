@@ -62,7 +62,7 @@ def build(folder, **files):
 def test_a_course_publishes_its_release_and_none_of_its_secrets(course):
     (course / "release" / NAME / "answers.txt").write_text("by hand")
     files, notes = contents.site_files(course, with_data=False)
-    assert [path for path in files if path.startswith(("assignments/", "data/"))] == [
+    assert [path for path in files if path.startswith(("assignments/", "data"))] == [
         f"assignments/{NAME}/{NAME}.ipynb",
         f"assignments/{NAME}/problems_01_first_jobs.json",
     ]
@@ -95,12 +95,15 @@ def test_an_assignment_whose_release_was_taken_away_is_not_published(course):
 
 def test_real_data_comes_with_its_credits(real_data):
     files, notes = contents.site_files(None, with_data=True)
-    assert files["data/flatland/pg201.txt"] == (real_data / "flatland/pg201.txt").read_bytes()
-    assert b"Gutenberg" in files["data/CREDITS.txt"] and notes == []
+    assert (
+        contents.real_data()["flatland/pg201.txt"]
+        == (real_data / "flatland/pg201.txt").read_bytes()
+    )
+    assert b"Gutenberg" in files["data-credits.txt"] and notes == []
 
 
 def test_without_the_distribution_pandas_is_left_to_pyodide(distribution, tmp_path):
-    [note] = runtime.write(tmp_path / "out", None)
+    [note] = runtime.write(tmp_path / "out", {}, None)
     assert "Pyodide's own server" in note
     assert packages_in(tmp_path / "out") == {"lark", "mrlab"}
     with zipfile.ZipFile(next((tmp_path / "out").glob("mrlab-*.whl"))) as wheel:
@@ -112,7 +115,7 @@ def test_without_the_distribution_pandas_is_left_to_pyodide(distribution, tmp_pa
 def test_the_distribution_gives_pandas_and_only_what_it_needs(distribution, tmp_path, archive):
     if archive:
         distribution = Path(shutil.make_archive(tmp_path / "full", archive, distribution.parent))
-    assert runtime.write(tmp_path / "out", distribution) == []
+    assert runtime.write(tmp_path / "out", {}, distribution) == []
     wanted = {"lark", "mrlab", "matplotlib", "pandas", "python-dateutil", "regex"}
     assert packages_in(tmp_path / "out") == wanted
 
@@ -135,7 +138,7 @@ def test_a_failed_build_says_why_and_leaves_the_older_site(
     if content:
         (distribution / name).write_text(content)
     with pytest.raises(mr.DataError, match=message):
-        building.build(folder, {}, distribution)
+        building.build(folder, {}, {}, distribution)
     assert (folder / "page").read_text() == "old" and list(folder.parent.iterdir()) == [folder]
 
 

@@ -31,7 +31,7 @@ def site(folder: Path, course: Path | None, data: bool, pyodide: Path | None) ->
         )
     files, notes = contents.site_files(course, data)
     click.echo("Building the site. The first time, this downloads about 20 MB.")
-    notes += building.build(folder, files, pyodide)
+    notes += building.build(folder, files, contents.real_data() if data else {}, pyodide)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     click.echo(f"The site is in {folder}, and takes {size / 1e6:.0f} MB.")
     for note in notes:

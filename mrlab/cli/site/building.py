@@ -23,12 +23,12 @@ _SETTINGS = {
 _OPEN_THE_INDEX = f'<script>location.replace("lab/index.html?path={INDEX}")</script>'
 
 
-def build(folder: Path, files: Files, distribution: Path | None) -> list[str]:
+def build(folder: Path, files: Files, data: Files, distribution: Path | None) -> list[str]:
     """Build the site, and return what the lecturer should know."""
     site = SiteFolder(folder)
     with tempfile.TemporaryDirectory() as scratch, site.replaced() as output:
         lite = Path(scratch)
-        notes = runtime.write(lite / "static" / "pyodide", distribution)
+        notes = runtime.write(lite / "static" / "pyodide", data, distribution)
         for path, content in files.items():
             write_whole(lite / "files" / path, content)
         _configure(lite, output)

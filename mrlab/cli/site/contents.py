@@ -11,7 +11,6 @@ from mrlab.datasets.registry import data_sets
 from mrlab.errors import CourseError
 from mrlab.grading.teach.folder import Course, read_record
 from mrlab.grading.teach.release_folder import ReleaseFolder
-from mrlab.system.browser import DATA_FOLDER
 
 INDEX = "notebooks/00-index.ipynb"
 
@@ -39,7 +38,7 @@ def site_files(course: Path | None, with_data: bool) -> tuple[Files, list[str]]:
         if path.endswith(".ipynb"):
             files[path] = _for_the_browser(path, files[path], assignments)
     if with_data:
-        files |= _real_data()
+        files["data-credits.txt"] = _credits().encode()
     else:
         notes.append("The lessons will run on stand-ins. To include the real data, add --data.")
     return files, notes
@@ -121,13 +120,14 @@ def _markdown(id: str, text: str) -> dict[str, Any]:
     return {"cell_type": "markdown", "id": id, "metadata": {}, "source": text}
 
 
-def _real_data() -> Files:
-    """Return every data set, with a file that gives their credits and terms."""
-    wanted = [file for entry in data_sets().values() for file in entry.files]
-    folder = obtain(wanted)
-    files = {f"{DATA_FOLDER}/{file.path}": (folder / file.path).read_bytes() for file in wanted}
-    credits = [
+def _credits() -> str:
+    return "\n".join(
         f"{entry.name}: {entry.title}\nCredit: {entry.credit}\nTerms: {entry.terms}\n"
         for entry in data_sets().values()
-    ]
-    return files | {f"{DATA_FOLDER}/CREDITS.txt": "\n".join(credits).encode()}
+    )
+
+
+def real_data() -> Files:
+    wanted = [file for entry in data_sets().values() for file in entry.files]
+    folder = obtain(wanted)
+    return {file.path: (folder / file.path).read_bytes() for file in wanted}

@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import mrlab
+from mrlab.cli.copies import Files
 from mrlab.cli.site import downloads
 from mrlab.cli.site.downloads import PINS, sha256
 from mrlab.errors import DataError
 from mrlab.resources import course_folder
+from mrlab.system.browser import DATA_FOLDER
 
 LOCK = "pyodide-lock.json"
 _INTERPRETER = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"
@@ -30,7 +32,7 @@ _LEFT_TO_DOWNLOAD = (
 Packages = dict[str, dict[str, Any]]  # the lock's entries, by name
 
 
-def write(folder: Path, distribution: Path | None) -> list[str]:
+def write(folder: Path, data: Files, distribution: Path | None) -> list[str]:
     """Fill a folder with the runtime, and return what the lecturer should know."""
     folder.mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -45,7 +47,7 @@ def write(folder: Path, distribution: Path | None) -> list[str]:
     for wheel in downloads.wheels():
         if _name_of(wheel) not in included | set(PINS["extensions_only"]):
             _enter(_copy(wheel, folder), packages)
-    _enter(_pack_mrlab(folder), packages)
+    _enter(_pack_mrlab(folder, data), packages)
     _leave_the_rest_to_download(packages, folder)
     (folder / LOCK).write_text(json.dumps(lock), encoding="utf-8")
     return [] if distribution else [_LEFT_TO_DOWNLOAD]
@@ -123,7 +125,7 @@ def _leave_the_rest_to_download(packages: Packages, folder: Path) -> None:
             entry["file_name"] = f"{PYODIDE_CDN_URL}/{entry['file_name']}"
 
 
-def _pack_mrlab(folder: Path) -> Path:
+def _pack_mrlab(folder: Path, data: Files) -> Path:
     """Make a wheel of the running mrlab, without the course's files, which hold the solutions."""
     package = Path(mrlab.__file__).parent
     files = {
@@ -134,6 +136,8 @@ def _pack_mrlab(folder: Path) -> Path:
         if path.is_file() and not {"course_files", "__pycache__"} & set(name.parts):
             files[name.as_posix()] = path
     contents = {name: path.read_bytes() for name, path in files.items()}
+    # Among the student's files, the browser would decode a text file and so change its bytes.
+    contents |= {f"mrlab/{DATA_FOLDER}/{name}": content for name, content in data.items()}
     about = f"Metadata-Version: 2.1\nName: mrlab\nVersion: {mrlab.__version__}\n"
     contents[f"mrlab-{mrlab.__version__}.dist-info/METADATA"] = about.encode()
     wheel = folder / "mrlab.zip"
