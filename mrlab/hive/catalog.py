@@ -13,7 +13,7 @@ from mrlab.errors.messages import suggestion
 from mrlab.formats.files import list_files
 from mrlab.formats.folders import TemporaryFolder
 from mrlab.hive.changes import changing
-from mrlab.hive.locks import Locks
+from mrlab.hive.locks import locks_of
 from mrlab.hive.metastore import CSV, DEFAULT, REGEX, SEQUENCEFILE, Field, Metastore, Table
 from mrlab.hive.parsing import errors_at, refuse
 from mrlab.hive.row_formats import line_format_of, syntax_of
@@ -21,7 +21,6 @@ from mrlab.hive.storage import Storage, exists, real, visible_in
 from mrlab.relational.expressions import Column
 from mrlab.relational.nodes import Node, Scan
 from mrlab.relational.sources import Delimited
-from mrlab.system import browser, browser_storage
 
 
 class Catalog:
@@ -31,7 +30,7 @@ class Catalog:
         self._is_temporary = is_temporary
         self.metastore = Metastore(folder / "metastore.sqlite")
         self.storage = Storage(folder, self.metastore)
-        self.locks = browser_storage.Locks(folder) if browser.IN_BROWSER else Locks(folder)
+        self.locks = locks_of(folder)
         self.database = DEFAULT
         self.files: dict[str, str] = {}  # the names and paths of ADD FILE, for scripts
         self.small_bytes = -1  # up to which a table is joined in memory without a hint

@@ -14,7 +14,7 @@ from pathlib import Path
 from mrlab.errors import OutputError
 from mrlab.errors.messages import many
 from mrlab.hive.journal import KEPT, Journal, NewFile, OldFile, clear, new_staging_folder
-from mrlab.hive.locks import Locks
+from mrlab.hive.locks import AnyLocks
 from mrlab.hive.metastore import Entry, Table, Update
 from mrlab.hive.storage import (
     Storage,
@@ -186,7 +186,7 @@ class Change:
 
 
 @contextmanager
-def changing(storage: Storage, locks: Locks) -> Iterator[Change]:
+def changing(storage: Storage, locks: AnyLocks) -> Iterator[Change]:
     """Give a change to plan, and commit it at the end. The caller holds the write lock."""
     staging = new_staging_folder(storage.root)
     change = Change(storage, staging)

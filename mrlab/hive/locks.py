@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import InputError
+from mrlab.system import browser, browser_storage
 
 _ATTEMPT_SECONDS = 0.5  # an interrupt is noticed between two attempts
 
@@ -95,6 +96,13 @@ class Locks:
             if holder := self._holder.read_text("utf-8"):
                 return holder
         return "a statement in another notebook"
+
+
+AnyLocks = Locks | browser_storage.Locks
+
+
+def locks_of(root: Path) -> AnyLocks:
+    return browser_storage.Locks(root) if browser.IN_BROWSER else Locks(root)
 
 
 def _acquired(lock: Any) -> bool:

@@ -1,4 +1,4 @@
-"""What `mrlab site` publishes, and what it does when it cannot. browser/test_site.py uses a site."""
+"""What `mrlab site` publishes, and what it does when it cannot. browser/test_site.py uses one."""
 
 import hashlib
 import json

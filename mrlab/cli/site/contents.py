@@ -15,6 +15,9 @@ from mrlab.grading.teach.release_folder import ReleaseFolder
 INDEX = "notebooks/00-index.ipynb"
 
 _KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+_LESSON_ON_PROCESSES = "notebooks/17-scaling.ipynb"
+_NEEDS_PROCESSES = """**Most cells of this lesson start other processes, which a browser cannot \
+do.** You can read it here, but to run it you need mrlab installed on your computer."""
 _INSTALLED_COPIES = "## Your copies"  # the index's section about `mrlab start`
 _IN_THE_BROWSER = """## Your work lives in this browser
 
@@ -95,6 +98,8 @@ def _added_by_hand(course: Course, name: str, released: list[Path]) -> list[str]
 def _for_the_browser(path: str, content: bytes, assignments: Files) -> bytes:
     notebook = json.loads(content)
     notebook["metadata"]["kernelspec"] = _KERNEL
+    if path == _LESSON_ON_PROCESSES:
+        notebook["cells"].insert(1, _markdown("in-the-browser", _NEEDS_PROCESSES))
     if path == INDEX:
         cells = notebook["cells"]
         cells[:] = [c for c in cells if not "".join(c["source"]).startswith(_INSTALLED_COPIES)]

@@ -103,7 +103,7 @@ class _Translation:
             elif piece in (".", "^", "$", r"\Z"):
                 yield self._about_lines(piece)
             elif piece in _ANCHORS:
-                yield _ANCHORS[piece]
+                yield f"(?:{_ANCHORS[piece]})"  # Java lets even an anchor be repeated
             elif group := re.fullmatch(r"\\(?:k<(\w+)>|([1-9]))", piece):
                 yield rf"(?{'i-f' if self._has('i') else ''}:\g<{group[1] or group[2]}>)"
             else:
@@ -129,7 +129,7 @@ class _Translation:
             return "(?s:.)" if self._has("s") else f"[^{ends}]"
         outside_crlf = "" if self._has("d") else r"(?!(?<=\r)\n)"
         if piece == "^":
-            return rf"(?:(?<![^{ends}]){outside_crlf}(?!\Z))" if self._has("m") else r"\A"
+            return rf"(?:(?<![^{ends}]){outside_crlf}(?!\Z))" if self._has("m") else r"(?:\A)"
         if piece == "$" and self._has("m"):
             return rf"(?:{outside_crlf}(?![^{ends}]))"
         last_end = ends if self._has("d") else rf"\r\n|[{ends}]"
