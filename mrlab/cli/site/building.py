@@ -18,6 +18,7 @@ from mrlab.views.assets import stored_views_module
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 _SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 3},  # seconds
+    "@jupyterlab/notebook-extension:tracker": {"kernelShutdown": True},  # when its tab is closed
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
 }
 _OPEN_THE_INDEX = f'<script>location.replace("lab/index.html?path={INDEX}")</script>'
@@ -43,7 +44,13 @@ def _configure(lite: Path, output: Path) -> None:
         "loadPyodideOptions": {"packages": ["mrlab"]},  # so that no cell has to install it
         "disablePyPIFallback": True,
     }
-    page = {"appName": "mrlab", "litePluginSettings": {f"{_KERNEL}:kernel": kernel}}
+    page = {
+        "appName": "mrlab",
+        "litePluginSettings": {f"{_KERNEL}:kernel": kernel},
+        # The open tabs are forgotten, or each visit would start a Python for every one of them.
+        "enableMemoryStorage": True,
+        "workspacesStorageDrivers": ["memoryStorageDriver"],
+    }
     options = {
         "output_dir": str(output),
         "apps": ["lab"],
