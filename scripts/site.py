@@ -79,7 +79,7 @@ def expose_application(site: Path) -> None:
 
 def open_notebook(context: BrowserContext, address: str, path: str) -> Tab:
     tab = Tab(context.new_page())
-    tab.page.goto(f"{address}/lab/index.html?path={quote(path)}")
+    tab.page.goto(f"{address}/lab/index.html?workspace=v{time.time_ns()}&path={quote(path)}")
     wait_until_open(tab.page, path)
     return tab
 

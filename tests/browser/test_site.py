@@ -91,8 +91,7 @@ def test_the_link_opens_the_index_and_lesson_1_runs_and_steps(student, built):
     expect(view).to_contain_text("mod 3")
     wait_until_saved(page)
     page.reload()
-    site.wait_until_open(page, INDEX)
-    page = site.open_notebook(student, built.address, LESSON).page
+    site.wait_until_open(page, LESSON)
     expect(stepper()).to_contain_text("Partitions")
 
 

@@ -21,7 +21,11 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"kernelShutdown": True},  # when its tab is closed
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
 }
-_OPEN_THE_INDEX = f'<script>location.replace("lab/index.html?path={INDEX}")</script>'
+# A reload restores the open tabs of its workspace, and starts a Python for each. So every visit
+# gets a new workspace, or it would start one for each notebook that the student has ever opened.
+_OPEN_THE_INDEX = (
+    f"<script>location.replace(`lab/index.html?workspace=v${{Date.now()}}&path={INDEX}`)</script>"
+)
 
 
 def build(folder: Path, files: Files, data: Files, distribution: Path | None) -> list[str]:
@@ -44,13 +48,7 @@ def _configure(lite: Path, output: Path) -> None:
         "loadPyodideOptions": {"packages": ["mrlab"]},  # so that no cell has to install it
         "disablePyPIFallback": True,
     }
-    page = {
-        "appName": "mrlab",
-        "litePluginSettings": {f"{_KERNEL}:kernel": kernel},
-        # The open tabs are forgotten, or each visit would start a Python for every one of them.
-        "enableMemoryStorage": True,
-        "workspacesStorageDrivers": ["memoryStorageDriver"],
-    }
+    page = {"appName": "mrlab", "litePluginSettings": {f"{_KERNEL}:kernel": kernel}}
     options = {
         "output_dir": str(output),
         "apps": ["lab"],

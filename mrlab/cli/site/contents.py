@@ -15,9 +15,14 @@ from mrlab.grading.teach.release_folder import ReleaseFolder
 INDEX = "notebooks/00-index.ipynb"
 
 _KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
-_LESSON_ON_PROCESSES = "notebooks/17-scaling.ipynb"
-_NEEDS_PROCESSES = """**Most cells of this lesson start other processes, which a browser cannot \
-do.** You can read it here, but to run it you need mrlab installed on your computer."""
+_NO_HASH_SEEDS = """**In a browser, the checker cannot start other processes.** It therefore \
+misses this lesson's mistake with Python's `hash`, which an installed mrlab finds."""
+_LESSONS_THAT_DIFFER = {
+    "notebooks/05-partitioners.ipynb": _NO_HASH_SEEDS,
+    "notebooks/24-similar-items.ipynb": _NO_HASH_SEEDS,
+    "notebooks/17-scaling.ipynb": "**Most cells of this lesson start other processes, which a "
+    "browser cannot do.** You can read it here, but to run it you need mrlab installed.",
+}
 _INSTALLED_COPIES = "## Your copies"  # the index's section about `mrlab start`
 _IN_THE_BROWSER = """## Your work lives in this browser
 
@@ -98,8 +103,8 @@ def _added_by_hand(course: Course, name: str, released: list[Path]) -> list[str]
 def _for_the_browser(path: str, content: bytes, assignments: Files) -> bytes:
     notebook = json.loads(content)
     notebook["metadata"]["kernelspec"] = _KERNEL
-    if path == _LESSON_ON_PROCESSES:
-        notebook["cells"].insert(1, _markdown("in-the-browser", _NEEDS_PROCESSES))
+    if path in _LESSONS_THAT_DIFFER:
+        notebook["cells"].insert(1, _markdown("in-the-browser", _LESSONS_THAT_DIFFER[path]))
     if path == INDEX:
         cells = notebook["cells"]
         cells[:] = [c for c in cells if not "".join(c["source"]).startswith(_INSTALLED_COPIES)]
