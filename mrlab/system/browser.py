@@ -3,10 +3,11 @@
 There, Python is Pyodide, which has no threads and no processes. `browser_storage.py` has the rest.
 """
 
-import importlib
+import importlib.machinery
 import os
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,8 +17,9 @@ from typing import Any
 IN_BROWSER = sys.platform == "emscripten"
 
 DATA_FOLDER = "site_data"  # in the package, if the lecturer has included the real data
-# These are large, so the browser fetches each one only when it is first imported.
-_ON_DEMAND = "cramjam", "matplotlib", "networkx", "numpy", "pandas", "regex"
+# The browser fetches each of these only when it is first imported. Some may be on another host.
+_ELSEWHERE = "matplotlib", "pandas", "regex"
+_ON_DEMAND = "cramjam", "networkx", "numpy", *_ELSEWHERE
 _NOT_IN_A_BROWSER = {"typst": "In a browser, a figure can be saved only as .svg."}
 
 
@@ -42,7 +44,7 @@ class _PackageFetcher:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if name in _NOT_IN_A_BROWSER:
             raise ModuleNotFoundError(_NOT_IN_A_BROWSER[name], name=name)
-        if name not in _ON_DEMAND:
+        if name not in _ON_DEMAND or (name in _ELSEWHERE and _a_library_asks()):
             return None
         ffi, pyodide = importlib.import_module("pyodide.ffi"), importlib.import_module("pyodide_js")
         if not ffi.can_run_sync():  # an older browser cannot wait in the middle of a cell
@@ -60,6 +62,13 @@ class _PackageFetcher:
             "connection, restart the kernel and try again.",
             name=name,
         )
+
+
+def _a_library_asks() -> bool:
+    """Say whether another library is importing, which only looks for an optional package."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(2)))
+    importer = next(file for file in files if "importlib" not in file)
+    return "/site-packages/" in importer and "/site-packages/mrlab/" not in importer
 
 
 def _ignore(message: str) -> None:

@@ -29,19 +29,19 @@ def built(browser, tmp_path_factory):
     build("--course", course)
     with site.served(scratch / "www") as host:
         address = f"{host}/~me/term%201"
-        yield SimpleNamespace(course=course, folder=folder, address=address, build=build)
+        yield SimpleNamespace(course=course, folder=folder, host=host, address=address, build=build)
 
 
 @pytest.fixture
 def student(browser, built):
-    """A browser that has never seen the site. It may ask for nothing outside the site."""
+    """A browser that has never seen the site. It may ask for nothing from another host."""
     context, requests = site.offline_context(browser.browser_type), []
     context.on("request", lambda request: requests.append(request.url))
     yield context
     context.browser.close()
-    fetched = [url for url in requests if url.startswith("http") and "favicon" not in url]
+    fetched = [url for url in requests if url.startswith("http")]
     assert any(url.endswith("pyodide.asm.wasm") for url in fetched)
-    assert [url for url in fetched if not url.startswith(built.address)] == []
+    assert [url for url in fetched if not url.startswith(f"{built.host}/")] == []
 
 
 def write(page, number, source):
@@ -92,7 +92,10 @@ def test_the_link_opens_the_index_and_lesson_1_runs_and_steps(student, built):
     wait_until_saved(page)
     page.reload()
     site.wait_until_open(page, LESSON)
-    expect(stepper()).to_contain_text("Partitions")
+    view = stepper()  # the notebook has stored it, and no cell has run yet
+    view.get_by_text("click here to look").click()
+    view.get_by_role("button", name="Next step").click()
+    expect(view).to_contain_text("step 1 of")
 
 
 def test_the_checker_the_cluster_hive_and_pig_run_and_the_rest_says_why_not(student, built):
@@ -153,3 +156,12 @@ def test_an_answer_is_checked_kept_and_handed_in(student, built, real_data):
     assert float(classroom.grades(built.course)["student-1"][0]) == 10
     page = site.open_notebook(student, built.address, INDEX).page
     assert run(page, f"{COUNT}len(job.run(mr.datasets.flatland()).output)") == "8340"
+
+
+def test_a_package_that_is_not_in_the_site_is_asked_for_only_when_needed(browser, built):
+    context, elsewhere = site.offline_context(browser.browser_type), []
+    context.on("requestfailed", lambda request: elsewhere.append(request.url))
+    page = site.open_notebook(context, built.address, INDEX).page
+    assert "needs the package pandas" in run(page, f"{COUNT}job.run(mr.text('a')).to_frame()")
+    assert any("/pandas-" in url for url in elsewhere)
+    context.browser.close()
