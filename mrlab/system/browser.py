@@ -19,7 +19,7 @@ IN_BROWSER = sys.platform == "emscripten"
 DATA_FOLDER = "site_data"  # in the package, if the lecturer has included the real data
 # The browser fetches each of these only when it is first imported. Some may be on another host.
 _ELSEWHERE = "matplotlib", "pandas", "regex"
-_ON_DEMAND = "cramjam", "networkx", "numpy", *_ELSEWHERE
+_ON_DEMAND = "cramjam", "numpy", *_ELSEWHERE
 _NOT_IN_A_BROWSER = {"typst": "In a browser, a figure can be saved only as .svg."}
 
 
