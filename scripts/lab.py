@@ -28,6 +28,8 @@ _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # so every output is in the page
 }
+# The extra `site` installs JupyterLite's kernel, which an ordinary lab fails to load, and skips.
+_FROM_JUPYTERLITE = "Shared module @jupyterlite/services doesn't exist"
 _KERNEL_IS_IDLE = """() => {
   const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
   return kernel?.status === "idle" && kernel.connectionStatus === "connected";
@@ -60,7 +62,7 @@ class Tab:
         self.page.on("console", self._logged)
 
     def _logged(self, message: ConsoleMessage) -> None:
-        if message.type == "error":
+        if message.type == "error" and _FROM_JUPYTERLITE not in message.text:
             self.errors.append(f"{message.text} ({message.location['url'][:100]})")
 
     def command(self, name: str, **arguments: object) -> None:

@@ -211,7 +211,8 @@ def test_a_loop_that_does_not_end_under_some_schedule(runs_jobs):
         return "done"
 
     finding = mr.check(driver, [("a", 1), ("a", 2)]).findings[0]
-    assert finding.kind == "value order" and "has not finished" in finding.message
+    cause = "has not finished" if runs_jobs else "keeps going without running a job"
+    assert finding.kind == "value order" and cause in finding.message
 
 
 @pytest.mark.slow
@@ -231,7 +232,8 @@ def test_loops_that_wait_for_exact_floats_or_for_nothing():
     [finding] = mr.check(exact, terms).findings
     assert (finding.kind, finding.round) == ("endless loop", 1) and "max_jobs=" in finding.code
     [finding] = mr.check(forever, terms).findings
-    assert (finding.kind, finding.message) == ("endless loop", "has not finished after 1,000 jobs.")
+    assert finding.kind == "endless loop"
+    assert finding.message == "The driver has not finished after 1,000 jobs."
 
 
 def through_files(path):

@@ -40,7 +40,7 @@ def test_init_makes_a_secret_course_and_never_overwrites(tmp_path, course):
     mrlab("course", "init", other := tmp_path / "other")
     seed = Course.open(other).seed
     released = [path for path in (other / "release").rglob("*") if path.is_file()]
-    assert len(released) == 26 and blank(other) != blank(course)
+    assert len(released) == 34 and blank(other) != blank(course)
     for text in (path.read_text(encoding="utf-8") for path in released):
         assert not re.search(f"SOLUTION|HIDDEN|of this course|[.]mark[(]|{seed}", text)
     assert "nothing was changed" in mrlab("course", "init", other, fails=True)

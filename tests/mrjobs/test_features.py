@@ -335,7 +335,7 @@ def test_bad_arguments_are_refused(cls, args, message):
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.delitem(sys.modules, "mrlab.mrjobs.planning", raising=False)
     monkeypatch.setitem(sys.modules, "mrjob.conf", None)
-    with pytest.raises(mr.JobError, match=r"mrlab\[mrjob\]"):
+    with pytest.raises(mr.JobError, match=r"\.\[mrjob\]"):
         mr.from_mrjob(Count)
 
 
