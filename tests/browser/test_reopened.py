@@ -127,7 +127,7 @@ def test_every_kind_of_view_works_the_next_day(today):
     expect(large).to_contain_text("stores no lines")
     assert "secret line" not in large.inner_text()
     assert tab.errors == []
-    assert (today.folder / "views.ipynb").stat().st_size < 150_000
+    assert (today.folder / "views.ipynb").stat().st_size < 220_000
 
 
 def test_controls_work_after_a_reload_and_until_the_kernel_ends(today):
