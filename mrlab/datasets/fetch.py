@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mrlab.datasets.registry import DataFile
 from mrlab.errors import DataError
+from mrlab.system import browser
 
 _TIMEOUTS = 2, 15  # seconds to connect, and to wait for more bytes
 
@@ -65,6 +66,8 @@ def share(files: Sequence[DataFile], folder: Path) -> None:
 
 def download(file: DataFile, folder: Path) -> None:
     """Download a file. Pooch checks it under a temporary name, so a bad one leaves nothing."""
+    if browser.IN_BROWSER:
+        raise DataError("This site was built without the real data.")
     if os.environ.get("MRLAB_OFFLINE", "0").lower() not in ("", "0", "false"):
         raise _unavailable(file, "MRLAB_OFFLINE forbids downloads")
     import pooch

@@ -31,7 +31,7 @@ def refuse(what: str, error: type[Exception]) -> None:
 
 def prepare() -> None:
     """Set a browser's Python up for mrlab. This runs once, when mrlab is imported."""
-    os.environ.update(MRLAB_OFFLINE="1", MRLAB_CACHE="/tmp/mrlab-cache")
+    os.environ["MRLAB_CACHE"] = "/tmp/mrlab-cache"  # for the stand-ins
     data = Path(__file__).parents[1] / DATA_FOLDER
     if data.is_dir():
         os.environ["MRLAB_DATA"] = str(data)

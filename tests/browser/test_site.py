@@ -75,7 +75,7 @@ def test_the_link_opens_the_index_and_lesson_1_runs_and_steps(student, built):
     page.get_by_role("link", name="1. Word count").first.click()
     site.wait_until_open(page, LESSON)
     assert site.run_cells(page) == []
-    assert "STAND-IN" in json.dumps(site.cells_of(page))
+    assert "This site was built without the real data" in json.dumps(site.cells_of(page))
 
     def stepper():
         number = [cell["source"] for cell in site.cells_of(page)].index("run")
