@@ -18,8 +18,8 @@ IN_BROWSER = sys.platform == "emscripten"
 
 DATA_FOLDER = "site_data"  # in the package, if the lecturer has included the real data
 # The browser fetches each of these only when it is first imported. Some may be on another host.
-_ELSEWHERE = "matplotlib", "pandas", "regex"
-_ON_DEMAND = "cramjam", "numpy", *_ELSEWHERE
+FROM_PYODIDE = "matplotlib", "pandas", "regex"  # PyPI has no wheels of these for a browser
+_ON_DEMAND = "cramjam", "numpy", *FROM_PYODIDE
 _NOT_IN_A_BROWSER = {"typst": "In a browser, a figure can be saved only as .svg."}
 
 
@@ -44,7 +44,7 @@ class _PackageFetcher:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if name in _NOT_IN_A_BROWSER:
             raise ModuleNotFoundError(_NOT_IN_A_BROWSER[name], name=name)
-        if name not in _ON_DEMAND or (name in _ELSEWHERE and _a_library_asks()):
+        if name not in _ON_DEMAND or (name in FROM_PYODIDE and _a_library_asks()):
             return None
         ffi, pyodide = importlib.import_module("pyodide.ffi"), importlib.import_module("pyodide_js")
         if not ffi.can_run_sync():  # an older browser cannot wait in the middle of a cell

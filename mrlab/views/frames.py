@@ -3,16 +3,12 @@
 import base64
 import html
 import io
-import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 from PIL import Image
 
-from mrlab.errors.tracebacks import EngineFramesHidden
-from mrlab.views.figures.files import SUFFIXES, new_file, save_drawings
 from mrlab.views.figures.plots import plot_as_svg
 from mrlab.views.figures.rounds import round_named
 from mrlab.views.sketch import Sketch
@@ -34,22 +30,10 @@ class Frames(View):
         *earlier, last = (frame["caption"] for frame in self._frames)
         return Sketch(self._title, [last], notes=earlier)
 
-    def save(
-        self,
-        path: str | os.PathLike[str],
-        step: int | str | None = None,
-        blank: Iterable[str] = (),
-        *,
-        overwrite: bool = False,
-    ) -> Path:
-        """Save one plot as an .svg, .pdf or .png file.
-
-        `step` is the round, where 0 is the start. Without it, the last round is saved.
-        """
-        with EngineFramesHidden():
-            target = new_file(path, SUFFIXES, overwrite)
-            plot, caption = self._plots[round_named(step, blank, range(len(self._plots)))]
-            return save_drawings([plot_as_svg(plot, self._title, caption)], target)
+    def drawing(self, step: int | str | None, blank: Iterable[str]) -> str:
+        """Draw the plot of the round `step`, where 0 is the start, or else of the last round."""
+        plot, caption = self._plots[round_named(step, blank, range(len(self._plots)))]
+        return plot_as_svg(plot, self._title, caption)
 
     def picture(self) -> str:
         last = self._frames[-1]

@@ -96,7 +96,7 @@ class RunView(View):
                 setting = TABS[name][1].setting(self._trace)
                 tab |= {"quick": self._quick, "options": options, "setting": setting}
             tabs.append(tab)
-        return {"kind": "run", "about": visible(self._trace.counters.about), "tabs": tabs}
+        return {"kind": "run", "about": self._about(), "tabs": tabs}
 
     def redacted(self) -> "RunView":
         return self.without_lines() if is_large(self._trace) else self
@@ -115,7 +115,7 @@ class RunView(View):
 
     def _title(self) -> str:
         heading = TABS[self._names[0]][0] if len(self._names) == 1 else "Run"
-        return f"{heading}: {visible(self._trace.counters.about)}"
+        return f"{heading}: {self._about()}"
 
     def figure(self) -> Box:
         name = self._names[0]

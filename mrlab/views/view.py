@@ -10,10 +10,10 @@ from mrlab.errors import MapReduceError, UnknownNameError
 from mrlab.errors.tracebacks import EngineFramesHidden
 from mrlab.trace import Trace
 from mrlab.views import covers, saved_page, stored
-from mrlab.views.figures.files import SUFFIXES, new_file, save_pages, write
+from mrlab.views.figures.files import SUFFIXES, new_file, save_drawings, write
 from mrlab.views.figures.page import from_sketch
 from mrlab.views.figures.shapes import Box
-from mrlab.views.figures.svg import as_image
+from mrlab.views.figures.svg import as_image, as_svg
 from mrlab.views.sketch import Sketch
 from mrlab.views.spans import Model, as_text, clip
 
@@ -80,8 +80,12 @@ class View(ABC):
         """
         with EngineFramesHidden():
             target = new_file(path, SUFFIXES, overwrite)
-            is_whole = step is None and not blank
-            return save_pages([self.figure() if is_whole else self.figure_at(step, blank)], target)
+            return save_drawings([self.drawing(step, blank)], target)
+
+    def drawing(self, step: int | str | None, blank: Iterable[str]) -> str:
+        """Return the SVG that `save` writes or converts."""
+        is_whole = step is None and not blank
+        return as_svg(self.figure() if is_whole else self.figure_at(step, blank))
 
     def picture(self) -> str:
         """Return the figure as HTML, for a reader who has no JavaScript."""

@@ -18,11 +18,10 @@ from mrlab.cli.site import downloads
 from mrlab.cli.site.downloads import PINS, sha256
 from mrlab.errors import DataError
 from mrlab.resources import course_folder
-from mrlab.system.browser import DATA_FOLDER
+from mrlab.system.browser import DATA_FOLDER, FROM_PYODIDE
 
 LOCK = "pyodide-lock.json"
 _INTERPRETER = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"
-_FROM_DISTRIBUTION = "matplotlib", "pandas", "regex"  # PyPI has no wheels of these for a browser
 _LEFT_TO_DOWNLOAD = (
     "pandas, matplotlib and regex are not in the site. When a cell needs one, as a plot does, the "
     "student's browser downloads it from Pyodide's own server. To include them, add --pyodide with "
@@ -41,7 +40,7 @@ def write(folder: Path, data: Files, distribution: Path | None) -> list[str]:
         for name in _INTERPRETER:
             _copy(source / name, folder)
         packages = lock["packages"]
-        included = _with_dependencies(_FROM_DISTRIBUTION, packages) if distribution else set()
+        included = _with_dependencies(FROM_PYODIDE, packages) if distribution else set()
         for name in sorted(included):
             _copy(source / packages[name]["file_name"], folder, packages[name]["sha256"])
     for wheel in downloads.wheels():

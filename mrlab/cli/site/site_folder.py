@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mrlab.errors import OutputError
-from mrlab.resources import write_whole
+from mrlab.resources import move_all, write_whole
 
 RECORD = ".mrlab-site.json"
 VERSION = 1
@@ -52,7 +52,8 @@ class SiteFolder:
             record = {"version": VERSION, "files": sorted(_files_in(new))}
             write_whole(new / RECORD, json.dumps(record).encode())
             self._keep_added_files(new)
-            self._swap(new, Path(scratch, "old"))
+            set_aside = [(self._folder, Path(scratch, "old"))] if self._folder.exists() else []
+            move_all([*set_aside, (new, self._folder)])
 
     def _keep_added_files(self, new: Path) -> None:
         for name in sorted(_files_in(self._folder) - self._written):
@@ -63,15 +64,6 @@ class SiteFolder:
                 )
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(self._folder / name, new / name, follow_symlinks=False)
-
-    def _swap(self, new: Path, old: Path) -> None:
-        try:
-            if self._folder.exists():
-                self._folder.rename(old)
-            new.rename(self._folder)
-        finally:
-            if old.exists() and not self._folder.exists():
-                old.rename(self._folder)
 
 
 def _files_in(folder: Path) -> set[str]:

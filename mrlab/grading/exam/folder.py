@@ -8,6 +8,7 @@ from pathlib import Path
 from mrlab.errors import OutputError
 from mrlab.grading.exam import pages
 from mrlab.grading.exam.question import Question
+from mrlab.resources import move_all
 
 PAPERS, KEYS, SEED = "papers", "keys", "seed.txt"
 # File managers leave the last three behind in any folder that they have shown.
@@ -50,17 +51,4 @@ def write(folder: Path, files: Mapping[str, str], overwrite: bool) -> None:
             (staging / path).write_bytes(text.encode())  # as bytes, so that Windows adds no CR
         old = [name for name in (PAPERS, KEYS) if (folder / name).exists()]
         moves = [(folder / name, staging / f"old-{name}") for name in old]
-        _move_all(moves + [(staging / name, folder / name) for name in (KEYS, PAPERS)])
-
-
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    """Make the moves in order. If one fails or is interrupted, undo those before it."""
-    done = []
-    try:
-        for source, target in moves:
-            source.rename(target)
-            done.append((source, target))
-    except BaseException:
-        for source, target in reversed(done):
-            target.rename(source)
-        raise
+        move_all(moves + [(staging / name, folder / name) for name in (KEYS, PAPERS)])

@@ -28,9 +28,15 @@ def moment(
     title: str, trace: Trace, palette: Palette, step: int | str | None, blank: Iterable[str]
 ) -> Box:
     # A step's number is the one that the live stepper shows, so that needs the very same model.
-    is_numbered = step is not None and not isinstance(step, str)
-    most = stepper_model.MOST_PAIRS if is_numbered else _MOST_PAIRS
-    model = stepper_model.model(trace, palette, most)
+    most = stepper_model.MOST_PAIRS if _is_numbered(step) else _MOST_PAIRS
+    return _moment_of(title, stepper_model.model(trace, palette, most), step, blank)
+
+
+def _is_numbered(step: int | str | None) -> bool:
+    return step is not None and not isinstance(step, str)
+
+
+def _moment_of(title: str, model: Model, step: int | str | None, blank: Iterable[str]) -> Box:
     hidden = phases.phases_named(blank, model)
     number = len(model["steps"]) - 1 if step is None else phases.step_named(step, model)
     sentence: Rich = model["steps"][number]["sentence"]
@@ -40,7 +46,7 @@ def moment(
     if hidden:
         sentence = ["Fill in the empty boxes."]
         notes = [] if model["whole"] else ["Only a sample of this run is drawn."]
-    drawing = stepper.draw(model, number, hidden, marks_step=is_numbered)
+    drawing = stepper.draw(model, number, hidden, marks_step=_is_numbered(step))
     return figure(title, sentence, [drawing], notes)
 
 
@@ -51,8 +57,8 @@ def _about_phase(phase: str, model: Model) -> Rich:
 
 def slides(title: str, trace: Trace, palette: Palette) -> list[Box]:
     """Draw the end of each phase on a page of its own. All pages have the shape of a slide."""
-    names = phases.last_steps(stepper_model.model(trace, palette, _MOST_PAIRS))
-    figures = [moment(title, trace, palette, name, ()) for name in names]
+    model = stepper_model.model(trace, palette, _MOST_PAIRS)
+    figures = [_moment_of(title, model, name, ()) for name in phases.last_steps(model)]
     widest = max(each.width for each in figures)
     width = max(widest, _SLIDE_SHAPE * max(each.height for each in figures))
     return [Box(width, width / _SLIDE_SHAPE).add(each, (width - widest) / 2) for each in figures]
